@@ -1,0 +1,5 @@
+import sys
+
+from blendcheck.cli import main
+
+sys.exit(main())

@@ -1,0 +1,14 @@
+"""Keeps text from a server or a scene inert."""
+
+
+def printable(text: str) -> str:
+    """Escape line breaks, terminal controls and lone surrogates."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def clip(text: str, limit: int = 200) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 3]}..."
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

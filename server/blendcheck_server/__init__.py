@@ -1,0 +1,1 @@
+"""The reference server: a small Blender MCP server that keeps the tool-chain contract."""
