@@ -1,0 +1,70 @@
+"""The script that Blender runs: it answers the harness and pumps the add-on's timers, on the main thread."""
+
+import importlib
+import importlib.util
+import json
+import os
+import select
+import socket
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+
+SYSTEM_LIBRARIES = (
+    "libx11-6 libxext6 libxfixes3 libxi6 libxrender1 libxxf86vm1 libxkbcommon0 libsm6 libice6 libgl1 libegl1"
+)
+
+
+def import_blender() -> None:
+    try:
+        importlib.import_module("bpy")
+    except ModuleNotFoundError:
+        sys.exit(f"{sys.executable} has no bpy package. Install it there, or set `executable` under [blender].")
+    except ImportError as error:
+        sys.exit(
+            f"bpy cannot load a system library: {error}\n"
+            f"On Debian or Ubuntu run: apt-get install {SYSTEM_LIBRARIES}\n"
+            "Or set `executable` under [blender] in blendcheck.toml to a Blender that runs here."
+        )
+
+
+def import_harness() -> None:
+    """Make `blendcheck` importable without exposing its neighbours, which may be built for another Python."""
+    spec = importlib.util.spec_from_file_location("blendcheck", Path(__file__).parents[1] / "__init__.py")
+    assert spec
+    sys.modules["blendcheck"] = importlib.util.module_from_spec(spec)
+
+
+def answer(request: str, params: dict[str, Any]) -> str:
+    from blendcheck.errors import CannotRun
+
+    module, function = request.split(".")
+    try:
+        result = getattr(importlib.import_module(f"blendcheck.probe.{module}"), function)(**params)
+        return json.dumps({"result": result})
+    except CannotRun as refusal:
+        return json.dumps({"refusal": str(refusal)})
+    except Exception as error:
+        return json.dumps({"error": f"{type(error).__name__}: {error}", "traceback": traceback.format_exc()})
+
+
+def serve(port: str, token: str) -> None:
+    from blendcheck.probe import timers
+
+    channel = socket.create_connection(("127.0.0.1", int(port)))
+    channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    channel.sendall(token.encode())
+    requests = channel.makefile("rb")
+    while True:
+        if select.select([channel], [], [], timers.pump())[0]:
+            line = requests.readline()
+            if not line:
+                os._exit(0)  # An add-on's threads would hold up a normal exit.
+            channel.sendall(answer(*json.loads(line)).encode() + b"\n")
+
+
+if __name__ == "__main__":
+    import_blender()
+    import_harness()
+    serve(*os.environ.pop("BLENDCHECK_PROBE").split())
