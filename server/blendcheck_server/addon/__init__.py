@@ -1,0 +1,49 @@
+"""The half of the reference server that runs inside Blender. Enabling the add-on opens the bridge."""
+
+import secrets
+
+from . import wire
+from .blender import bpy
+from .bridge import Bridge
+from .dispatch import answer
+
+_bridge: Bridge | None = None
+
+
+def register() -> None:
+    global _bridge
+    port, secret = wire.configured_port(), secrets.token_urlsafe()
+    try:
+        _bridge = Bridge(port, secret, answer)
+    except OSError as error:
+        raise RuntimeError(f"Cannot listen on port {port} ({error}). Set {wire.PORT_VARIABLE} to a free one.") from None
+    wire.store_secret(port, secret)
+    bpy.app.timers.register(_tick, persistent=True)
+
+
+def unregister() -> None:
+    global _bridge
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)
+    if _bridge:
+        wire.secret_path(_bridge.port).unlink(missing_ok=True)
+        _bridge.close()
+        _bridge = None
+
+
+def _tick() -> float | None:
+    """Serve what has arrived, on the main thread, and say how soon to look again."""
+    if _bridge is None:
+        return None
+    if not _artist_is_dragging():
+        _bridge.poll(timeout=0)
+    return 0.002 if _bridge.has_clients else 0.05
+
+
+def _artist_is_dragging() -> bool:
+    """A grab or a brush stroke holds pointers into the scene and owns the next undo step, so calls wait for it."""
+    return any(
+        "BLOCKING" in operator.bl_options
+        for window in bpy.context.window_manager.windows
+        for operator in window.modal_operators
+    )

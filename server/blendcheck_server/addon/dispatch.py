@@ -1,0 +1,41 @@
+"""Runs one request as one transaction and wraps the outcome in the envelope."""
+
+import reprlib
+import traceback
+from pathlib import Path
+
+from . import tools  # noqa: F401  (importing them declares them)
+from .contract import Code, Json, ToolError
+from .registry import TOOLS, Effect, Result, Tool
+from .transaction import Transaction
+
+
+def answer(request: Json) -> Json:
+    """Never raises: a failure of any kind becomes an envelope."""
+    try:
+        tool = find_tool(request["tool"])
+        tx = Transaction(Path(request["folder"]))
+        if tool.effect in (Effect.READS, Effect.SESSION):
+            result = tool.run(tx, request["arguments"])
+        else:
+            with tx:
+                result = tool.run(tx, request["arguments"])
+                tx.commit(_label(tool, result))
+    except Exception as error:
+        if not isinstance(error, ToolError):
+            traceback.print_exc()
+        return ToolError.of(error).envelope()
+    parts = {"data": result.data, "refs": result.refs, "nextSteps": list(result.next_steps), "warnings": tx.warnings}
+    return {"ok": True, **{key: part for key, part in parts.items() if part}}
+
+
+def find_tool(name: str) -> Tool:
+    if name not in TOOLS:
+        raise ToolError(Code.UNKNOWN_TOOL, f"There is no tool {reprlib.repr(name)}. There are: {', '.join(TOOLS)}.")
+    return TOOLS[name]
+
+
+def _label(tool: Tool, result: Result) -> str:
+    primary = next(iter(result.refs.values()), None)
+    label = result.label or (f"{tool.title}: {primary}" if primary else tool.title)
+    return label.encode()[:63].decode(errors="ignore")  # Blender would cut it in the middle of a character

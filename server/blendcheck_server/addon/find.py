@@ -1,0 +1,84 @@
+"""Turns names into Blender data, or refuses with the right code. Names are resolved anew on every call."""
+
+from itertools import islice
+
+from .blender import Struct, bpy
+from .contract import Code, ToolError, invalid
+from .schema import NAME_BYTES
+from .transaction import Transaction
+
+
+def optional(tx: Transaction, items: Struct, name: str) -> Struct | None:
+    item = items.get(name)  # of a local and a linked datablock with one name, Blender lists the local one first
+    return item if tx.alive(item) else None
+
+
+def named(tx: Transaction, items: Struct, name: str, code: Code) -> Struct:
+    item = optional(tx, items, name)
+    if item is None:
+        some = [other.name for other in islice(filter(tx.alive, items), 20)]
+        raise ToolError(code, f"{code.value.capitalize()}: {name!r}. Names in use include {some}.")
+    return item
+
+
+def any_object(tx: Transaction, name: str) -> Struct:
+    return named(tx, bpy.data.objects, name, Code.OBJECT_NOT_FOUND)
+
+
+def editable_object(tx: Transaction, name: str) -> Struct:
+    return editable(any_object(tx, name))
+
+
+def typed_object(tx: Transaction, name: str, kind: str) -> Struct:
+    obj = any_object(tx, name)
+    if obj.type != kind:
+        raise ToolError(Code.WRONG_TYPE, f"{name!r} is of type {obj.type}, and this needs type {kind}.")
+    return obj
+
+
+def editable_rig(tx: Transaction, name: str) -> Struct:
+    rig = editable(typed_object(tx, name, "ARMATURE"))
+    editable(rig.data)
+    return rig
+
+
+def editable(datablock: Struct) -> Struct:
+    """Blender lets Python edit linked data, and forgets the edit when the file is next opened."""
+    if datablock.library or datablock.override_library:
+        raise ToolError(Code.LINKED_DATA, f"{datablock.name!r} comes from a library. Edit it in its own file.")
+    return datablock
+
+
+def require_bone(tx: Transaction, rig: Struct, name: str, code: Code = Code.BONE_NOT_FOUND) -> None:
+    if rig.type != "ARMATURE" or not tx.bones.exists(rig.data, name):
+        raise ToolError(code, f"{rig.name!r} has no bone {name!r}. object_inspect lists its bones.")
+
+
+def pose_bone(tx: Transaction, rig: Struct, name: str) -> Struct:
+    require_bone(tx, rig, name)
+    tx.bones.flush()
+    if rig.pose is None:
+        tx.evaluate()
+    return rig.pose.bones[name]
+
+
+def require_free(tx: Transaction, items: Struct, name: str, code: Code = Code.INVALID_PARAMS) -> None:
+    """Make sure that Blender will use `name` as it is, with no `.001` and nothing cut off."""
+    if len(name.encode()) > NAME_BYTES:
+        raise invalid(f"A new name must be at most {NAME_BYTES} bytes of UTF-8, not {len(name.encode())}.")
+    holder = items.get(name)
+    if tx.alive(holder):
+        raise ToolError(code, f"The name {name!r} is taken. Choose another, or use what exists.")
+    if holder is not None:
+        tx.release_name(holder)
+
+
+def require_free_bone(tx: Transaction, rig: Struct, name: str) -> None:
+    if tx.bones.exists(rig.data, name):
+        raise ToolError(Code.BONE_EXISTS, f"{rig.name!r} already has a bone {name!r}.")
+    if name in tx.bones.deleted.get(rig.data, ()):
+        raise ToolError(Code.BONE_EXISTS, f"The name of the deleted bone {name!r} is free only after this batch.")
+
+
+def scene(tx: Transaction, name: str | None) -> Struct:
+    return bpy.context.scene if name is None else named(tx, bpy.data.scenes, name, Code.SCENE_NOT_FOUND)

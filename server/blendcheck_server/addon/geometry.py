@@ -1,0 +1,58 @@
+"""Makes objects, and places them in the hierarchy."""
+
+from collections.abc import Callable
+from typing import Any
+
+from . import find
+from .blender import Struct, bmesh, bpy
+from .contract import Code, invalid
+from .transaction import Transaction
+
+_ROUND = {"segments": 32, "depth": 2, "cap_ends": True, "radius1": 1, "calc_uvs": True}
+
+# Built with bmesh, since an operator would evaluate the scene and change the selection. Each is 2 metres across.
+PRIMITIVES: dict[str, Callable[[Struct], object]] = {
+    "CUBE": lambda shape: bmesh.ops.create_cube(shape, size=2, calc_uvs=True),
+    "PLANE": lambda shape: bmesh.ops.create_grid(shape, x_segments=1, y_segments=1, size=1, calc_uvs=True),
+    "SPHERE": lambda shape: bmesh.ops.create_icosphere(shape, subdivisions=3, radius=1, calc_uvs=True),
+    "CYLINDER": lambda shape: bmesh.ops.create_cone(shape, radius2=1, **_ROUND),
+    "CONE": lambda shape: bmesh.ops.create_cone(shape, radius2=0, **_ROUND),
+}
+OBJECT_TYPES = [*PRIMITIVES, "EMPTY", "ARMATURE", "CAMERA", "LIGHT"]
+
+
+def new_object(tx: Transaction, name: str, kind: str, collection: Struct | None = None) -> Struct:
+    find.require_free(tx, bpy.data.objects, name, Code.OBJECT_EXISTS)
+    obj = tx.create(bpy.data.objects, name, _new_data(tx, name, kind))
+    (collection or bpy.context.scene.collection).objects.link(obj)
+    return obj
+
+
+def set_parent(tx: Transaction, child: Struct, parent: Struct | None, bone_name: str | None = None) -> None:
+    """The child's own transform then counts from the parent, or from the tail of the parent's bone."""
+    ancestor = parent
+    while ancestor is not None:
+        if ancestor == child:
+            raise invalid(f"{child.name!r} cannot be parented to itself or to one of its descendants.")
+        ancestor = ancestor.parent
+    tx.keep(child, "parent", "parent_type", "parent_bone", "matrix_parent_inverse")
+    child.parent = parent
+    child.parent_type = "BONE" if bone_name else "OBJECT"
+    child.parent_bone = bone_name or ""
+
+
+def _new_data(tx: Transaction, name: str, kind: str) -> Any:
+    match kind:
+        case "EMPTY":
+            return None
+        case "ARMATURE":
+            return tx.create(bpy.data.armatures, name)
+        case "CAMERA":
+            return tx.create(bpy.data.cameras, name)
+        case "LIGHT":
+            return tx.create(bpy.data.lights, name, "POINT")
+    mesh, shape = tx.create(bpy.data.meshes, name), bmesh.new()
+    shape.loops.layers.uv.new("UVMap")
+    PRIMITIVES[kind](shape)
+    shape.to_mesh(mesh)
+    return mesh

@@ -1,0 +1,141 @@
+"""All or nothing, in one undo step.
+
+Each change is made through the transaction, which notes how to reverse it. A failure replays those notes backwards.
+Blender's own undo is no use for that: it would discard the artist's redo steps and any edits not yet pushed.
+What cannot be reversed, which is deletion, waits for the commit.
+"""
+
+import traceback
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from .blender import Struct, bpy
+from .contract import Code, ToolError
+from .modes import ArtistMode
+from .properties import read
+from .skeleton import Skeletons
+
+
+class Transaction:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder  # the client's working folder
+        self.warnings: list[str] = []
+        self.bones = Skeletons(self.on_rollback)
+        self.lost_users: Counter[Struct] = Counter()  # per datablock, its users that are about to be deleted
+        self.animated: set[Struct] = set()  # objects whose new animation Blender has not yet applied
+        self._reversals: list[Callable[[], object]] = []
+        self._created: list[Struct] = []
+        self._deleted: dict[Struct, Struct | None] = {}  # with the collection to remove it from, unless a datablock
+
+    def __enter__(self) -> None:
+        self._mode = ArtistMode()
+        try:
+            self._mode.leave()
+        except Exception:
+            self._mode.restore()
+            raise
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        stuck = self._roll_back() if error else []
+        try:
+            self.warnings += self._mode.restore()
+        except RuntimeError as problem:
+            self.warn(f"Blender is now in object mode: {problem}")
+        if stuck:
+            raise ToolError(Code.BLENDER_ERROR, f"{error} The rollback failed too, so inspect the scene: {stuck[0]!r}")
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+
+    def on_rollback(self, reversal: Callable[[], object]) -> None:
+        """Note how to reverse a change that the methods below do not cover."""
+        self._reversals.append(reversal)
+
+    def set(self, owner: Struct, attribute: str, value: Any) -> None:
+        before = read(owner, attribute)
+        setattr(owner, attribute, value)
+        if read(owner, attribute) != before:
+            self.on_rollback(lambda: setattr(owner, attribute, before))
+
+    def keep(self, owner: Struct, *attributes: str) -> None:
+        """Restore these attributes on rollback. For those that Blender changes as a side effect."""
+        before = {attribute: read(owner, attribute) for attribute in attributes}
+
+        def restore() -> None:
+            for attribute, value in before.items():
+                if read(owner, attribute) != value:
+                    setattr(owner, attribute, value)
+
+        self.on_rollback(restore)
+
+    def create(self, datablocks: Struct, name: str, *arguments: Any) -> Struct:
+        """Make a datablock, as in `tx.create(bpy.data.meshes, "Cube")`."""
+        made = datablocks.new(name, *arguments)
+        self._created.append(made)
+        self.on_rollback(lambda: setattr(made, "name", _spare_name()))
+        return made
+
+    def add(self, items: Struct, *arguments: Any, **keywords: Any) -> Struct:
+        """Make a part of a datablock, as in `tx.add(obj.modifiers, "Bevel", "BEVEL")`."""
+        made = items.new(*arguments, **keywords)
+        self.on_rollback(lambda: items.remove(made))
+        return made
+
+    def link(self, members: Struct, member: Struct) -> None:
+        members.link(member)
+        self.on_rollback(lambda: members.unlink(member))
+
+    def delete(self, item: Struct, items: Struct | None = None) -> None:
+        """Delete a datablock, or a part from its `items`, at the commit. Until then `alive` says it is gone."""
+        self._deleted[item] = items
+        if items is None:
+            self.release_name(item)
+
+    def release_name(self, deleted: Struct) -> None:
+        self.set(deleted, "name", _spare_name())
+
+    def alive(self, item: Struct | None) -> bool:
+        return item is not None and item not in self._deleted
+
+    def evaluate(self) -> None:
+        """Bring bones, poses and world matrices up to date. This takes time in proportion to the scene."""
+        self.bones.flush()
+        bpy.context.view_layer.update()
+        self.animated.clear()
+
+    def commit(self, label: str) -> None:
+        self.bones.flush()
+        if not (self._reversals or self._deleted or self.bones.deleted):
+            return
+        parts = [
+            (items, item)
+            for item, items in self._deleted.items()
+            if items is not None and not self.bones.takes_along(items.data)
+        ]
+        self.bones.remove_deleted()
+        # From here on there is no way back: only removals, then the push.
+        for items, item in parts:
+            items.remove(item)
+        if datablocks := [item for item, items in self._deleted.items() if items is None]:
+            bpy.data.batch_remove(datablocks)
+        bpy.ops.ed.undo_push(message=label)
+
+    def _roll_back(self) -> list[Exception]:
+        stuck = []
+        if self._created:
+            self._reversals.insert(0, lambda: bpy.data.batch_remove(self._created))
+        for reversal in reversed(self._reversals):
+            try:
+                reversal()
+            except Exception as error:
+                traceback.print_exc()
+                stuck.append(error)
+        return stuck
+
+
+def _spare_name() -> str:
+    return f"~{uuid4().hex}"

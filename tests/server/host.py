@@ -1,0 +1,67 @@
+"""Stands in for the artist: a Blender with the add-on enabled, which also runs the Python that a test sends it."""
+
+import contextlib
+import ctypes
+import json
+import os
+import queue
+import sys
+import tempfile
+import threading
+import traceback
+
+import bpy
+
+from blendcheck_server import addon
+
+replies = os.fdopen(os.dup(1), "w")
+os.dup2(2, 1)
+
+
+def load(path):
+    bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
+    push()
+
+
+def push():
+    bpy.ops.ed.undo_push(message="Artist")
+
+
+def history():
+    """The real undo stack, as Blender prints it."""
+    libc = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
+    with tempfile.TemporaryFile("w+") as capture:
+        libc.fflush(None)
+        os.dup2(capture.fileno(), 1)
+        bpy.context.window_manager.print_undo_steps()
+        libc.fflush(None)
+        os.dup2(2, 1)
+        capture.seek(0)
+        return [line.rpartition("name='")[2][:-2] for line in capture if "name='" in line]
+
+
+def run(source):
+    """Run the lines of `source`. The last one, if it starts with `=`, is an expression to return."""
+    statements, _, expression = f"\n{source}".partition("\n=")
+    exec(statements, scope)
+    return eval(expression.strip() or "None", scope)
+
+
+scope = {"bpy": bpy, "D": bpy.data, "C": bpy.context, "load": load, "push": push, "history": history, "addon": addon}
+timers = []  # Blender fires none without a window
+bpy.app.timers.register = lambda function, **options: timers.append(function)
+addon.register()
+
+requests = queue.Queue()
+threading.Thread(target=lambda: [*map(requests.put, sys.stdin), requests.put("")], daemon=True).start()
+while True:
+    timers[-1]()
+    with contextlib.suppress(queue.Empty):
+        line = requests.get(timeout=0.001)
+        if not line:
+            os._exit(0)
+        try:
+            reply = json.dumps({"value": run(json.loads(line))}, default=list)
+        except Exception:
+            reply = json.dumps({"error": traceback.format_exc()})
+        print(reply, file=replies, flush=True)

@@ -1,0 +1,125 @@
+"""A small MCP client on the raw wire, so that tests can send what an SDK would refuse to, and a Blender to talk to."""
+
+import itertools
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import jsonschema
+
+ROOT = Path(__file__).resolve().parents[2]
+FIXTURES = ROOT / "fixtures" / "blend"
+SERVER = [sys.executable, "-m", "blendcheck_server"]
+# These say where a call could not run, whatever its arguments, so no tool's table repeats them.
+TRANSPORT_CODES = {"BLENDER_UNAVAILABLE", "BLENDER_BUSY", "BLENDER_RESTARTED", "OUTCOME_UNKNOWN"}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def environment(home):
+    """A user's environment: buffered output, and a home folder and bridge port of its own."""
+    inherited = {key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"}
+    return {**inherited, "HOME": str(home), "USERPROFILE": str(home), "BLENDCHECK_SERVER_PORT": str(free_port())}
+
+
+def step(command, **params):
+    return {"command": command, "params": params}
+
+
+class Process:
+    def __init__(self, command, folder, env):
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(command, cwd=folder, env=env, stdin=pipe, stdout=pipe, encoding="utf-8")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        try:
+            self.process.communicate(timeout=60)
+        finally:
+            self.process.kill()
+
+    def write(self, message):
+        print(json.dumps(message), file=self.process.stdin, flush=True)
+
+    def read(self):
+        return json.loads(self.process.stdout.readline())
+
+
+class Artist(Process):
+    """Call it with Python to run in its Blender: see host.py."""
+
+    def __init__(self, folder, env):
+        super().__init__([sys.executable, str(Path(__file__).with_name("host.py"))], folder, env)
+
+    def __call__(self, source):
+        self.write(textwrap.dedent(source).strip())
+        reply = self.read()
+        assert "error" not in reply, reply["error"]
+        return reply["value"]
+
+    def load(self, scene):
+        self(f"load({str(FIXTURES / f'{scene}.blend' if isinstance(scene, str) else scene)!r})")
+
+
+class Client(Process):
+    """Every reply it returns has been held to the envelope and to the tool's own declaration."""
+
+    def __init__(self, folder, env, *options):
+        super().__init__([*SERVER, *options], folder, env)
+        self._ids = itertools.count(1)
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "tests", "version": "0"}}
+        self.request("initialize", hello)
+        self.notify("notifications/initialized", {})
+        self.tools = {tool["name"]: tool for tool in self.request("tools/list", {})["result"]["tools"]}
+
+    def notify(self, method, params):
+        self.write({"jsonrpc": "2.0", "method": method, "params": params})
+
+    def send(self, method, params):
+        request_id = next(self._ids)
+        self.write({"jsonrpc": "2.0", "id": request_id, "method": method, "params": params})
+        return request_id
+
+    def request(self, method, params):
+        request_id = self.send(method, params)
+        response = self.read()
+        assert response["id"] == request_id, response
+        return response
+
+    def start(self, tool, /, **arguments):
+        return self.send("tools/call", {"name": tool, "arguments": arguments})
+
+    def call(self, tool, /, **arguments):
+        result = self.request("tools/call", {"name": tool, "arguments": arguments})["result"]
+        reply, declared = result["structuredContent"], self.tools[tool]
+        assert json.loads(result["content"][0]["text"]) == reply
+        assert result["isError"] is not reply["ok"]
+        jsonschema.Draft202012Validator(declared["outputSchema"]).validate(reply)
+        assert reply.get("refs", {}).keys() <= declared["outputSchema"]["properties"]["refs"]["properties"].keys()
+        assert set(reply.get("nextSteps", ())) <= self.tools.keys()
+        if not reply["ok"]:
+            assert reply["errorCode"] in {*re.findall("^(.+) — ", declared["description"], re.M), *TRANSPORT_CODES}
+        return reply
+
+    def ok(self, tool, /, **arguments):
+        reply = self.call(tool, **arguments)
+        assert reply["ok"], reply
+        return reply
+
+    def refused(self, code, tool, /, **arguments):
+        reply = self.call(tool, **arguments)
+        assert reply.get("errorCode") == code, reply
+        return reply
+
+    def names(self):
+        return self.ok("object_list")["refs"]["objectNames"]
