@@ -1,0 +1,87 @@
+"""One difference between two snapshots, and how it reads."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, NotRequired, TypedDict
+
+from blendcheck.text import clip, printable
+
+_NAME = r'\["(?:[^"\\]|\\.)*"(?:, "(?:[^"\\]|\\.)*")?\]'
+_OUTSIDE_UNDO = re.compile(
+    rf"(?:context\.)?(?:scenes{_NAME}\.(?:cursor|tool_settings)|images{_NAME}\.pixels|brushes|palettes{_NAME}\.colors)\b"
+)
+
+
+class Change(TypedDict):
+    """A value is plain JSON, `{"ref": path}`, `{"summary": text}`, or `{"fields": {relative path: value}}`."""
+
+    op: Literal["added", "removed", "changed"]
+    path: str
+    before: Any
+    after: Any
+    users: NotRequired[int]  # of an added or removed datablock
+    detail: NotRequired[str]  # how much of an array differs
+
+
+def is_context(change: Change) -> bool:
+    """Whether it is about mode, selection or what is active, and not about data."""
+    return change["path"].startswith("context.")
+
+
+def is_outside_undo(change: Change) -> bool:
+    """Whether Blender's undo leaves this state as it is, whatever the tool pushed."""
+    return _OUTSIDE_UNDO.match(change["path"]) is not None
+
+
+def describe(change: Change) -> str:
+    """One line."""
+    return _headline(change, limit=120)
+
+
+def render(changes: Iterable[Change]) -> str:
+    """Every change, with what sets each new thing apart from a fresh one."""
+    lines = []
+    for change in changes:
+        lines.append(_headline(change, limit=2000))
+        if _has_fields(change["after"]):
+            lines.extend(_field_lines(change["after"], "    "))
+    return "\n".join(lines)
+
+
+def _headline(change: Change, limit: int) -> str:
+    before, after = change["before"], change["after"]
+    if change["op"] == "changed":
+        sign, note = "~", f"{clip(show(before), limit)} -> {clip(show(after), limit)}"
+        if "detail" in change:
+            note += f"  ({change['detail']})"
+    else:
+        sign, value = ("+", after) if change["op"] == "added" else ("-", before)
+        note = "" if value is None or _has_fields(value) else clip(show(value), limit)
+        if change.get("users") == 0:
+            note = "(0 users)"
+    return printable(f"{sign} {change['path']}  {note}".rstrip())
+
+
+def _has_fields(value: Any) -> bool:
+    return isinstance(value, dict) and "fields" in value
+
+
+def _field_lines(value: dict[str, Any], indent: str) -> Iterator[str]:
+    for path, field in value["fields"].items():
+        if _has_fields(field):
+            yield printable(f"{indent}{path}")
+            yield from _field_lines(field, indent + "    ")
+        else:
+            yield printable(f"{indent}{path} = {clip(show(field), 2000)}")
+
+
+def show(value: Any) -> str:
+    """A value as Python would spell it, with floats cut to what survives a change of platform."""
+    if isinstance(value, float):
+        return f"{value + 0.0:.6g}"
+    if isinstance(value, list):
+        return f"[{', '.join(show(round(item, 6) if isinstance(item, float) else item) for item in value)}]"
+    if isinstance(value, dict):
+        return str(value.get("ref") or value.get("summary") or "...")
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)

@@ -1,0 +1,156 @@
+"""What a new thing of each type looks like, so that a diff can leave that out."""
+
+import warnings
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import bpy
+
+from blendcheck.state import reader, refs
+from blendcheck.state.stored import rna_default
+from blendcheck.state.values import Layout, Record, Roll, fields, is_record
+
+_NAME = "\x01"  # no real datablock has it, so a pointer to one always shows
+_OBJECT_DATA = {"MESH": "meshes", "ARMATURE": "armatures", "CAMERA": "cameras", "LIGHT": "lights", "CURVE": "curves"}
+_ARGUMENTS: dict[str, tuple[Any, ...]] = {"images": (1024, 1024), "curves": ("CURVE",), "lights": ("POINT",)}
+_TREES = ("ShaderNodeTree", "GeometryNodeTree", "CompositorNodeTree", "TextureNodeTree")
+
+_HALF_TURN = 3.1415927410125732
+
+# These cannot be made without edit mode or an evaluated scene, and RNA's defaults for them are not all Blender's.
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "AnimVizMotionPaths": {
+        "bake_location": "HEADS",
+        "frame_after": 10,
+        "frame_before": 10,
+        "frame_end": 250,
+        "frame_start": 1,
+        "frame_step": 1,
+        "show_keyframe_highlight": True,
+        "show_keyframe_numbers": True,
+    },
+    "Bone": {
+        "head": None,
+        "tail": None,
+        "roll": Roll(0.0, ()),
+        "collections": set(),
+        "flags": set(),
+        "bbone_segments": 1,
+        "bbone_x": 0.1,
+        "bbone_z": 0.1,
+        "display_type": "ARMATURE_DEFINED",
+        "envelope_distance": 0.25,
+        "envelope_weight": 1.0,
+        "head_radius": 0.1,
+        "tail_radius": 0.05,
+        "use_cyclic_offset": True,
+        "use_deform": True,
+        "use_inherit_rotation": True,
+        "use_local_location": True,
+    },
+    "FCurve": {"auto_smoothing": "CONT_ACCEL"},
+    "Keyframe": {
+        "co": None,
+        "amplitude": 0.8,
+        "back": 1.70158,
+        "period": 4.1,
+        "interpolation": "BEZIER",
+        "handle_left_type": "AUTO_CLAMPED",
+        "handle_right_type": "AUTO_CLAMPED",
+    },
+    "PoseBone": {
+        "custom_shape_wire_width": 1.0,
+        "lock_rotations_4d": True,
+        "use_custom_shape_bone_size": True,
+        **{f"ik_max_{axis}": _HALF_TURN for axis in "xyz"},
+        **{f"ik_min_{axis}": -_HALF_TURN for axis in "xyz"},
+    },
+}
+
+
+def fresh(record: Record) -> Record:
+    """A new struct of the same type."""
+    layout: Layout = record[0]
+    values = fields(record)
+    made = _made(layout, values.get(".type"), values.get(".node_tree") is not None)
+    if made is not None:
+        return made
+    defaults = _defaults(layout)
+    return (
+        layout,
+        *(
+            fresh(old) if is_record(old) and label in _owned(layout) else defaults.get(label)
+            for label, old in zip(layout.labels, record[1:], strict=True)
+        ),
+    )
+
+
+@cache
+def _owned(layout: Layout) -> frozenset[str]:
+    """The parts that are always there."""
+    props = _properties(layout)
+    return frozenset(label for label, prop in props.items() if prop.is_never_none or label in (".color", ".custom"))
+
+
+def _properties(layout: Layout) -> dict[str, Any]:
+    cls = getattr(bpy.types, layout.name, None)
+    return {f".{prop.identifier}": prop for prop in cls.bl_rna.properties} if cls else {}
+
+
+@cache
+def _defaults(layout: Layout) -> dict[str, Any]:
+    defaults = {label: rna_default(prop) for label, prop in _properties(layout).items()}
+    return defaults | {f".{name}": value for name, value in _DEFAULTS.get(layout.name, {}).items()}
+
+
+@cache
+def _made(layout: Layout, subtype: Any, has_nodes: bool) -> Record | None:
+    """Make one where neither the user's data nor undo can see it."""
+    make = _MAKERS.get(layout.name) or _MAKERS.get(layout.family)
+    if make is None or not hasattr(bpy.types, layout.name):
+        return None
+    with bpy.data.temp_data() as data, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        try:
+            struct = make(data, layout.name, subtype)
+        except (AttributeError, RuntimeError, TypeError):  # Blender has no `new` for it, or not outside the open file
+            return None
+        if has_nodes and getattr(struct, "use_nodes", None) is False:
+            struct.use_nodes = True
+        made = None if struct is None else reader.record(struct)
+    return made if made and made[0] is layout else None
+
+
+def _datablock(data: Any, type_name: str, subtype: Any) -> Any:
+    kind = refs.kind(getattr(bpy.types, type_name))
+    if kind == "node_groups":
+        return data.node_groups.new(_NAME, type_name)
+    if kind == "curves":
+        return data.curves.new(_NAME, {"TextCurve": "FONT", "SurfaceCurve": "SURFACE"}.get(type_name, "CURVE"))
+    if kind in ("lights", "textures", "lightprobes"):
+        return getattr(data, kind).new(_NAME, subtype)
+    return getattr(data, kind or "").new(_NAME, *_ARGUMENTS.get(kind or "", ()))
+
+
+def _object(data: Any, type_name: str, subtype: Any) -> Any:
+    kind = _OBJECT_DATA.get(subtype)
+    return data.objects.new(_NAME, kind and getattr(data, kind).new(_NAME, *_ARGUMENTS.get(kind, ())))
+
+
+def _node(data: Any, type_name: str, subtype: Any) -> Any:
+    for tree in _TREES:
+        try:
+            return data.node_groups.new(_NAME, tree).nodes.new(type_name)
+        except RuntimeError:  # not a node for this kind of tree
+            continue
+    return None
+
+
+_MAKERS: dict[str, Callable[[Any, str, Any], Any]] = {
+    "ID": _datablock,
+    "Object": _object,
+    "Node": _node,
+    "Modifier": lambda data, _, subtype: _object(data, "", "MESH").modifiers.new(_NAME, subtype),
+    "Constraint": lambda data, _, subtype: _object(data, "", "EMPTY").constraints.new(subtype),
+    "AnimData": lambda data, *_: _object(data, "", "EMPTY").animation_data_create(),
+}

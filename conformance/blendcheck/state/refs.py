@@ -1,0 +1,61 @@
+"""Turns pointers into names."""
+
+from functools import cache
+from typing import Any
+
+import bpy
+
+from blendcheck.state.rules import LEFT_OUT
+from blendcheck.state.values import Ref
+
+# The collection that holds each kind of part, so that a pointer to one can follow its rename.
+_PARTS = {"Bone": "bones", "EditBone": "bones", "PoseBone": "bones", "Node": "nodes", "ShapeKey": "key_blocks"}
+
+
+def lineage(rna: Any) -> list[str]:
+    """A type's name, then those of its bases."""
+    return [rna.identifier, *lineage(rna.base)] if rna else []
+
+
+@cache
+def _collections() -> dict[str, str]:
+    """The `bpy.data` collection of each type of datablock."""
+    props = bpy.types.BlendData.bl_rna.properties
+    return {
+        p.fixed_type.identifier: p.identifier for p in props if p.type == "COLLECTION" and p.identifier != "all_ids"
+    }
+
+
+@cache
+def kinds() -> list[str]:
+    """The `bpy.data` collections that a snapshot holds."""
+    left_out = frozenset().union(*LEFT_OUT.values())
+    return sorted(name for name in _collections().values() if f"BlendData.{name}" not in left_out)
+
+
+@cache
+def kind(cls: Any) -> str | None:
+    known = _collections() | _PARTS
+    return next((known[name] for name in lineage(cls.bl_rna) if name in known), None)
+
+
+def datablock(block: Any) -> Ref | None:
+    if block is None:
+        return None
+    library = block.library
+    return Ref(kind(block.__class__) or "ids", block.name, library and library.name)
+
+
+def part(struct: Any) -> Ref | str | None:
+    """Names something that another collection of the same datablock owns."""
+    if struct is None:
+        return None
+    if home := kind(struct.__class__):
+        return Ref(home, struct.name)
+    for key in ("name", "identifier", "info"):
+        if isinstance(name := getattr(struct, key, None), str):
+            return name
+    try:
+        return str(struct.path_from_id())
+    except ValueError:
+        return str(struct.bl_rna.identifier)
