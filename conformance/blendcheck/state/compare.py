@@ -221,10 +221,10 @@ class _Comparison:
                 if was != now:
                     yield from self.bulk(
                         _in_context(path) if label in after.layout.context else path,
-                        old.values,
-                        new.values,
+                        was.values,
+                        now.values,
                         label,
-                        new.cast,
+                        now.cast,
                     )
             return
         old, new = (arrays.records(side) if isinstance(side, Table) else side for side in (before, after))
@@ -239,12 +239,12 @@ class _Comparison:
             return
         missing = object()
         pairs = zip_longest(old[start : len(old) - end], new[start : len(new) - end], fillvalue=missing)
-        for index, (was, now) in enumerate(pairs, start):
-            if was is missing or now is missing:
-                item = now if was is missing else was
-                yield self.whole("added" if was is missing else "removed", f"{path}[{index}]", item)
+        for index, (gone, come) in enumerate(pairs, start):
+            if gone is missing or come is missing:
+                item = come if gone is missing else gone
+                yield self.whole("added" if gone is missing else "removed", f"{path}[{index}]", item)
             else:
-                yield from self.values(f"{path}[{index}]", was, now)
+                yield from self.values(f"{path}[{index}]", gone, come)
 
     def bulk(self, path: str, before: Bulk, after: Bulk, label: str = "", cast: Any = None) -> Changes:
         rows = arrays.differing(before, after)
