@@ -1,7 +1,6 @@
 """Takes a snapshot. Runs inside Blender."""
 
 import gc
-import warnings
 from functools import cache
 from pathlib import PurePath
 from typing import Any
@@ -22,7 +21,7 @@ def take() -> Snapshot:
     collecting = gc.isenabled()
     gc.disable()  # nothing here makes cycles, and the collector would walk the growing snapshot again and again
     try:
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        with reader.hushed():
             return _take()
     finally:
         meshes.unweighted.clear()

@@ -1,6 +1,5 @@
 """What a new thing of each type looks like, so that a diff can leave that out."""
 
-import warnings
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -110,7 +109,7 @@ def _made(layout: Layout, subtype: Any, has_nodes: bool) -> Record | None:
     make = _MAKERS.get(layout.name) or _MAKERS.get(layout.family)
     if make is None or not hasattr(bpy.types, layout.name):
         return None
-    with bpy.data.temp_data() as data, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+    with bpy.data.temp_data() as data, reader.hushed():
         try:
             struct = make(data, layout.name, subtype)
         except (AttributeError, RuntimeError, TypeError):  # Blender has no `new` for it, or not outside the open file

@@ -14,6 +14,8 @@ _TOPOLOGY = frozenset({".edge_verts", ".corner_vert", ".corner_edge"})
 _SELECTION = (".select", ".uv_select", ".vs.", ".es.")
 # Blender makes and drops these as it likes while they hold only zeros, like all whose name starts with a dot.
 _OPTIONAL = frozenset({"sharp_face", "sharp_edge", "material_index", "uv_seam", "freestyle_edge", "freestyle_face"})
+_GREASE_PENCIL = "GreasePencilv3" if hasattr(bpy.types, "GreasePencilv3") else "GreasePencil"
+_OTHER_GEOMETRY = ("Curves", "PointCloud", "GreasePencilDrawing", _GREASE_PENCIL)
 _FREESTYLE_IS_APART = "use_freestyle_mark" in bpy.types.MeshEdge.bl_rna.properties
 
 _value_readers: dict[str, bulk.ColumnReader] = {}
@@ -53,19 +55,9 @@ def _is_zero(values: Bulk | tuple[bytes, ...]) -> bool:
     return isinstance(values, Bulk) and not any(values.data[:8]) and values.data == bytes(len(values.data))
 
 
-@special(
-    "Curves.attributes",
-    "PointCloud.attributes",
-    "GreasePencilDrawing.attributes",
-    "GreasePencilv3.attributes",
-    label="",
-)
+@special(*(f"{owner}.attributes" for owner in _OTHER_GEOMETRY), label="")
 def _elements(owner: Any) -> Geometry:
     return Geometry((0, 0, 0), *_attributes(owner))
-
-
-if "attributes" in bpy.types.GreasePencil.bl_rna.properties:  # before Blender 5 this type held annotations
-    special("GreasePencil.attributes", label="")(_elements)
 
 
 def _geometry(mesh: Any, weighted: bool) -> Geometry:
@@ -168,6 +160,22 @@ def _default_color(mesh: Any) -> str:
 @special("Mesh.active_color", label=".attributes.active_color_name", context=True)
 def _active_color(mesh: Any) -> str:
     return str(mesh.attributes.active_color_name)
+
+
+@special("Mesh.active_face", label=".polygons.active", context=True)
+def _active_face(mesh: Any) -> int:
+    return int(mesh.polygons.active)
+
+
+@special(
+    *(f"{owner}.active_attribute" for owner in ("Mesh", *_OTHER_GEOMETRY)),
+    label=".attributes.active_index",
+    context=True,
+)
+def _active_attribute(owner: Any) -> Any:
+    """Edit mode unsets it if it is `position`."""
+    attributes = owner.attributes
+    return -1 if getattr(attributes.active, "name", None) == "position" else attributes.active_index
 
 
 @special("Lattice.weights", label="")

@@ -1,7 +1,12 @@
 """Reads any struct, by a plan that is made once per type from RNA."""
 
+import keyword
+import os
+import warnings
 from collections import OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
+from functools import cache
 from itertools import chain
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -13,153 +18,150 @@ from blendcheck.state.values import Channel, Exact, Layout, Record, Table
 Read = Callable[[Any], Any]
 
 _LEFT_OUT = frozenset().union(*rules.LEFT_OUT.values())
-_PLAIN = ("BOOLEAN", "INT", "FLOAT", "ENUM", "STRING")
 _LONG = 12  # from this many items on, reading by column is faster
 
 
-class Special(NamedTuple):
-    """Reads a value that needs more than `getattr`. It replaces the RNA property of its name, if there is one."""
+class Step(NamedTuple):
+    """How one value is read: `code` is an expression of the `struct`, in which `{}` stands for `helper`."""
 
-    read: Read
-    label: str | None = None
+    label: str
+    code: str
+    helper: Read | None = None
     context: bool = False
 
 
-SPECIAL: dict[str, dict[str, Special]] = {}
+class Special(NamedTuple):
+    read: Read
+    label: str | None
+    context: bool
+
+
+_specials: dict[str, dict[str, Special]] = {}
 
 
 def special(*entries: str, label: str | None = None, context: bool = False) -> Callable[[Read], Read]:
-    """Register a function of the struct for each `Type.property`."""
+    """Read each `Type.property` with this function of the struct. With a label, RNA need not have the property."""
 
     def register(read: Read) -> Read:
         for entry in entries:
             owner, name = entry.split(".")
-            SPECIAL.setdefault(owner, {})[name] = Special(read, label, context)
+            _specials.setdefault(owner, {})[name] = Special(read, label, context)
         return read
 
     return register
 
 
-def _getter(names: list[str]) -> Callable[[Any], tuple[Any, ...]]:
-    if len(names) > 1:
-        return attrgetter(*names)
-    return (lambda struct: (getattr(struct, names[0]),)) if names else (lambda struct: ())
-
-
 class Plan:
-    """Sorts a type's properties by how they are read, so that each sort takes one C call."""
+    """Compiles the reading of one type into one expression. Only Blender's own property names go into it."""
 
-    def __init__(self, struct: Any, only: Iterable[str] | None = None) -> None:
+    def __init__(self, struct: Any, only: Container[str] | None = None) -> None:
         rna = struct.bl_rna
-        self.owners = [*refs.lineage(rna), "*"]
-        specials = {name: how for owner in reversed(self.owners) for name, how in SPECIAL.get(owner, {}).items()}
-        left_out, kept, context = map(self._listed, (_LEFT_OUT, rules.READ_ONLY_STATE, rules.CONTEXT))
-        scalars, arrays = [], []
-        nested: list[tuple[str, Read]] = []
-        extras: list[tuple[str, Read]] = []
-        selection = {f".{name}" for name in context}
-        for prop in rna.properties:
-            name = prop.identifier
-            if name in left_out or name in specials or prop.is_runtime or (only is not None and name not in only):
-                continue
-            if prop.type in _PLAIN:
-                if prop.is_readonly and name not in kept:
-                    continue
-                if not getattr(prop, "is_array", False):
-                    scalars.append(name)
-                elif prop.array_dimensions[1]:
-                    nested.append((name, _matrix))
-                else:
-                    arrays.append(name)
-            elif prop.type == "POINTER":
-                nested.append((name, self._pointer(prop)))
-            else:
-                nested.append((name, self._collection(prop)))
-                for label, read, is_context in _own_properties(prop):
-                    extras.append((label, read))
-                    selection |= {label} if is_context else set()
+        self._owners = (*refs.lineage(rna), "*")
+        specials = {name: how for owner in self._owners for name, how in _specials.get(owner, {}).items()}
+        props = [
+            prop
+            for prop in rna.properties
+            if (only is None or prop.identifier in only) and prop.identifier not in specials and self._is_state(prop)
+        ]
+        steps = [step for prop in props for step in self._steps(prop)]
         for name, how in specials.items():
-            if how.label is None and name not in rna.properties:  # not in this Blender
-                continue
-            label = f".{name}" if how.label is None else how.label
-            extras.append((label, how.read))
-            selection |= {label} if how.context else set()
+            if how.label is not None or name in rna.properties:
+                steps.append(Step(f".{name}" if how.label is None else how.label, "{}(struct)", how.read, how.context))
         if read_stored := stored.reader(struct):
-            extras.append(("", read_stored))
+            steps.append(Step("", "{}(struct)", read_stored))
 
-        self.names = [*scalars, *arrays, *(name for name, _ in nested)]
-        labels = (*(f".{name}" for name in self.names), *(label for label, _ in extras))
-        self.layout = Layout(rna.identifier, self.owners[-2], labels, frozenset(selection))
-        self.key = _key(rna, self.owners)
-        self.scalars, self.arrays = _getter(scalars), _getter(arrays)
-        self.nested, self.converters = _getter([name for name, _ in nested]), [read for _, read in nested]
-        self.extras = [read for _, read in extras]
-        self.steps: list[Read] = [*[_same] * len(scalars), *[_array] * len(arrays), *self.converters]
-        flat = (
-            not nested and not extras and self.key is None and all(_fits_column(rna.properties[n]) for n in self.names)
+        context = frozenset(step.label for step in steps if step.context)
+        self.layout = Layout(rna.identifier, self._owners[-2], tuple(step.label for step in steps), context)
+        self.key = _key(rna, self._owners)
+        self.read = _compile(self.layout, steps)
+        is_flat = not rna.base and self.key is None and len(steps) == len(props) and all(map(_fits_column, props))
+        self.columns = [ColumnReader(prop) for prop in props] if is_flat else None
+
+    def _lists(self, entries: frozenset[str], prop: Any) -> bool:
+        return prop.identifier in _names(entries, self._owners)
+
+    def _is_state(self, prop: Any) -> bool:
+        # `stored` reads what add-ons add at run time, and the `bl_...` properties describe a class.
+        if prop.is_runtime or prop.is_registered or self._lists(_LEFT_OUT, prop):
+            return False
+        return (
+            not prop.is_readonly or prop.type in ("POINTER", "COLLECTION") or self._lists(rules.READ_ONLY_STATE, prop)
         )
-        self.columns = [ColumnReader(rna.properties[name]) for name in self.names] if flat else None
 
-    def read(self, struct: Any) -> Record:
-        try:
-            values = [self.layout, *self.scalars(struct)]
-            for array in self.arrays(struct):
-                values.append(array[:])
-            for convert, value in zip(self.converters, self.nested(struct)):  # noqa: B905 - `strict` is slow
-                values.append(None if value is None else convert(value))
-        except UnicodeDecodeError:
-            values = [self.layout, *map(_undecodable, [struct] * len(self.names), self.names, self.steps)]
-        for read in self.extras:
-            values.append(read(struct))
-        return tuple(values)
-
-    def _listed(self, entries: frozenset[str]) -> set[str]:
-        index = _by_owner(entries)
-        return {name for owner in self.owners for name in index.get(owner, ())}
+    def _steps(self, prop: Any) -> Iterator[Step]:
+        name, context = prop.identifier, self._lists(rules.CONTEXT, prop)
+        value = f"getattr(struct, {name!r})" if keyword.iskeyword(name) else f"struct.{name}"
+        if prop.type == "POINTER":
+            yield Step(f".{name}", f"None if (value := {value}) is None else {{}}(value)", self._pointer(prop), context)
+        elif prop.type == "COLLECTION":
+            yield Step(f".{name}", f"{{}}(value) if (value := {value}) else None", self._collection(prop), context)
+            yield from _own_properties(prop)
+        elif not getattr(prop, "is_array", False):
+            yield Step(f".{name}", value, None, context)
+        elif prop.array_dimensions[1]:
+            yield Step(f".{name}", f"{{}}({value})", _matrix, context)
+        else:
+            yield Step(f".{name}", f"{value}[:]", None, context)
 
     def _pointer(self, prop: Any) -> Read:
-        name = prop.identifier
         if "ID" in refs.lineage(prop.fixed_type):
-            return _embedded if prop.is_readonly and name in ("node_tree", "collection") else refs.datablock
-        if name in self._listed(rules.NAMED) or not (prop.is_readonly or name in self._listed(rules.OWNED)):
-            return refs.part
-        return record
+            return _embedded if prop.is_readonly and prop.identifier in ("node_tree", "collection") else refs.datablock
+        is_owned = (prop.is_readonly or self._lists(rules.OWNED, prop)) and not self._lists(rules.NAMED, prop)
+        return record if is_owned else refs.part
 
     def _collection(self, prop: Any) -> Read:
         if "ID" in refs.lineage(prop.fixed_type):
-            return lambda items: [refs.datablock(item) for item in items] or None
-        if prop.identifier in self._listed(rules.NAMED):
-            return lambda items: [refs.part(item) for item in items] or None
-        return unordered if prop.identifier in self._listed(rules.UNORDERED) else ordered
+            return lambda items: [refs.datablock(item) for item in items]
+        if self._lists(rules.NAMED, prop):
+            return lambda items: [refs.part(item) for item in items]
+        return unordered if self._lists(rules.UNORDERED, prop) else ordered
 
 
-_indexes: dict[frozenset[str], dict[str, list[str]]] = {}
+def _compile(layout: Layout, steps: list[Step]) -> Callable[[Any], Record]:
+    scope: dict[str, Any] = {f"helper{index}": step.helper for index, step in enumerate(steps)}
+    codes = [step.code.format(f"helper{index}") for index, step in enumerate(steps)]
+
+    def one_by_one(struct: Any) -> Iterator[Any]:
+        """Old files hold text that is not UTF-8."""
+        for code in codes:
+            try:
+                yield eval(code, scope, {"struct": struct})
+            except UnicodeDecodeError as error:
+                yield Exact("bytes", error.object)
+
+    scope |= {"layout": layout, "one_by_one": one_by_one}
+    source = f"""def read(struct):
+        try:
+            return (layout, {", ".join(codes)})
+        except UnicodeDecodeError:
+            return (layout, *one_by_one(struct))"""
+    exec(compile(source, f"<plan for {layout.name}>", "exec"), scope)
+    read: Callable[[Any], Record] = scope["read"]
+    return read
 
 
-def _by_owner(entries: frozenset[str]) -> dict[str, list[str]]:
-    if entries not in _indexes:
-        index = _indexes[entries] = {}
-        for entry in entries:
-            owner, name = entry.split(".")
-            index.setdefault(owner, []).append(name)
-    return _indexes[entries]
+@cache
+def _names(entries: frozenset[str], owners: tuple[str, ...]) -> frozenset[str]:
+    if len(owners) > 1:
+        return _names(entries, owners[:1]) | _names(entries, owners[1:])
+    prefix = f"{owners[0]}."
+    return frozenset(entry.removeprefix(prefix) for entry in entries if entry.startswith(prefix))
 
 
-def _own_properties(collection: Any) -> Iterable[tuple[str, Read, bool]]:
+def _own_properties(collection: Any) -> Iterator[Step]:
     """What a collection holds besides its items, such as `vertex_groups.active_index`."""
-    props = {prop.identifier: prop for prop in collection.srna.properties} if collection.srna else {}
+    if not collection.srna or collection.identifier in ("modifiers", "constraints", "slots", "nla_tracks"):
+        return  # the items of these tell which is active
+    props = collection.srna.properties
     for name, prop in props.items():
-        if name in rules.COLLECTION_ALIASES or f"{name}_index" in props or prop.type == "COLLECTION":
-            continue
-        if collection.identifier in ("modifiers", "constraints", "slots", "nla_tracks"):  # the items tell
-            continue
-        path = f"{collection.identifier}.{name}"
-        get = attrgetter(path)
-        read = (lambda struct, get=get: refs.part(get(struct))) if prop.type == "POINTER" else get
-        yield f".{path}", read, name not in rules.COLLECTION_DATA
+        if name not in rules.COLLECTION_ALIASES and f"{name}_index" not in props and prop.type != "COLLECTION":
+            path, helper = f".{collection.identifier}.{name}", refs.part if prop.type == "POINTER" else None
+            yield Step(
+                path, f"{{}}(struct{path})" if helper else f"struct{path}", helper, name not in rules.COLLECTION_DATA
+            )
 
 
-def _key(rna: Any, owners: list[str]) -> Read | None:
+def _key(rna: Any, owners: tuple[str, ...]) -> Read | None:
     """What an item is known by in its collection, if not by its position."""
     if "FCurve" in owners:
         return lambda curve: Channel(curve.data_path, curve.array_index)
@@ -171,28 +173,11 @@ def _key(rna: Any, owners: list[str]) -> Read | None:
 def _fits_column(prop: Any) -> bool:
     if prop.type == "ENUM":
         return not prop.is_enum_flag and len(prop.enum_items_static) > 1
-    return bool(prop.type != "STRING" and prop.is_array == (prop.array_length > 0))
-
-
-def _same(value: Any) -> Any:
-    return value
-
-
-def _array(value: Any) -> Any:
-    return value[:]
+    return prop.type in ("BOOLEAN", "INT", "FLOAT") and prop.is_array == (prop.array_length > 0)
 
 
 def _matrix(value: Any) -> tuple[float, ...]:
     return tuple(chain.from_iterable([row[:] for row in value]))
-
-
-def _undecodable(struct: Any, name: str, convert: Read) -> Any:
-    """Old files hold text that is not UTF-8."""
-    try:
-        value = getattr(struct, name)
-    except UnicodeDecodeError as error:
-        return Exact("bytes", error.object)
-    return None if value is None else convert(value)
 
 
 def _embedded(block: Any) -> Any:
@@ -217,18 +202,22 @@ def record(struct: Any) -> Record:
 
 
 def ordered(items: Any, container: type[dict[Any, Record]] = OrderedDict) -> Any:
-    if not items:
-        return None
-    first = next((item for item in items if item is not None), None)
-    if first is None:
+    length = len(items)
+    if length >= _LONG and (first := next(iter(items))) is not None and (how := plan(first)).columns:
+        return Table(how.layout, length, tuple(reader.column(items, length) for reader in how.columns))
+    listed = items.values()
+    for first in listed:
+        if first is not None:
+            break
+    else:
         return None
     how = plan(first)
+    if how.columns:  # the items are all of one type
+        return list(map(how.read, listed))
     if how.key is None:
-        if how.columns is not None and (length := len(items)) >= _LONG:
-            return Table(how.layout, length, tuple(reader.column(items, length) for reader in how.columns))
-        return [None if item is None else record(item) for item in items]
+        return [None if item is None else record(item) for item in listed]
     found = container()
-    for index, item in enumerate(items):
+    for index, item in enumerate(listed):
         if item is not None:
             try:
                 key = how.key(item)
@@ -240,3 +229,17 @@ def ordered(items: Any, container: type[dict[Any, Record]] = OrderedDict) -> Any
 
 def unordered(items: Any) -> Any:
     return ordered(items, dict)
+
+
+@contextmanager
+def hushed() -> Iterator[None]:
+    """Blender warns on each read of a deprecated property, and logs each read of an enum that it has left unset."""
+    stdout, null = os.dup(1), os.open(os.devnull, os.O_WRONLY)
+    try:
+        os.dup2(null, 1)
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            yield
+    finally:
+        os.dup2(stdout, 1)
+        os.close(stdout)
+        os.close(null)

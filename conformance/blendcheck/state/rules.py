@@ -16,7 +16,6 @@ LEFT_OUT = {
         Action: frame_range fcurves groups id_root
         ActionGroup: channels
         ActionSlot: name_display
-        AnimData: action_slot_handle_tweak_storage
         Armature: edit_bones collections
         BevelModifier: width_pct
         BlendData: all_ids
@@ -84,9 +83,7 @@ LEFT_OUT = {
         Library: needs_liboverride_resync
         ParticleEdit: object
     """),
-    "belongs to the type, not to the scene": _entries("""
-        *: bl_idname bl_label bl_description bl_icon bl_subtype_label bl_use_group_interface
-        Node: bl_width_default bl_width_min bl_width_max bl_height_default bl_height_min bl_height_max
+    "belongs to Blender, not to the file": _entries("""
         KeyingSet: type_info
         View3DShading: selected_studio_light
     """),
@@ -132,6 +129,7 @@ CONTEXT = _entries("""
     *: select select_control_point select_left_handle select_right_handle select_head select_tail
     *: select_anchor select_pattern select_search select_single_handle active_index is_expanded show_expanded
     ActionSlot: active
+    Brush: direction
     Constraint: active
     FModifier: active
     GreasePencilTreeNode: is_expanded

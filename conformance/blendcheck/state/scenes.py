@@ -1,6 +1,5 @@
 """Reads the rest of what RNA alone does not give, or gives in a form that depends on the route."""
 
-import os
 from collections import OrderedDict
 from typing import Any
 
@@ -8,7 +7,7 @@ import bpy
 
 from blendcheck.state import bulk, reader, refs
 from blendcheck.state.reader import special
-from blendcheck.state.values import Bulk, Paths, Ref, quote
+from blendcheck.state.values import Bulk, Paths, Ref, Setting, fields, quote
 
 
 def members(blocks: Any) -> dict[Any, Any] | None:
@@ -37,10 +36,9 @@ def _layer_collection(layer: Any) -> Any:
 
 
 def _layer_flags(collection: Any, path: str, found: Paths) -> Paths:
-    plan = reader.plan(collection)
-    for name in plan.names:
-        if getattr(collection, name) is True:
-            found[f"{path}.{name}"] = True
+    for label, value in fields(reader.record(collection)).items():
+        if value is True:
+            found[path + label] = Setting(True, False)
     for child in collection.children:
         _layer_flags(child, f"{path}.children[{quote(child.name)}]", found)
     return found
@@ -93,6 +91,18 @@ def _active_node(tree: Any) -> Any:
     return refs.part(tree.nodes.active)
 
 
+@special("NodeTreeInterface.root", label=".root_panel")
+def _root_panel(interface: Any) -> Any:
+    """Before Blender 5.2 it can be reached only from an item."""
+    root = next((item.parent for item in interface.items_tree), None)
+    settings = (
+        {".description": Setting(root.description, ""), ".default_closed": Setting(root.default_closed, False)}
+        if root
+        else {}
+    )
+    return Paths({label: setting for label, setting in settings.items() if setting.value}) or None
+
+
 @special("Text.lines")
 def _lines(text: Any) -> list[str]:
     try:
@@ -124,25 +134,3 @@ def _preview(block: Any) -> Any:
 def _particles(system: Any) -> Any:
     """Only combed hair is stored. Other particles are simulated."""
     return [reader.ordered(hair.hair_keys) for hair in system.particles] if system.is_edited else None
-
-
-def _muted(struct: Any, name: str) -> Any:
-    """Blender logs a warning on every read of an enum that it has left unset."""
-    stdout, null = os.dup(1), os.open(os.devnull, os.O_WRONLY)
-    try:
-        os.dup2(null, 1)
-        return getattr(struct, name)
-    finally:
-        os.dup2(stdout, 1)
-        os.close(stdout)
-        os.close(null)
-
-
-@special("ColorManagedInputColorspaceSettings.name")
-def _colorspace(settings: Any) -> Any:
-    return _muted(settings, "name")
-
-
-@special("View3DShading.wireframe_color_type")
-def _wireframe_color(shading: Any) -> Any:
-    return _muted(shading, "wireframe_color_type")
