@@ -1,0 +1,121 @@
+"""Fits the estimate's weights, and measures it on servers that the fit did not see.
+
+python calibration/fit.py [--write] [--data FOLDER]
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+import numpy as np
+from corpus import Example, load
+from scipy.optimize import lsq_linear
+from scipy.stats import spearmanr
+from tdqs import TOOL_DIMENSIONS, compute_context_signals, compute_tdqs
+
+from blendcheck.scoring import model
+from blendcheck.scoring.features import features
+from blendcheck.scoring.language import is_foreign
+from blendcheck.scoring.reading import read
+
+# What the rubric lets each dimension depend on. No weight may be negative, so no good edit lowers a score.
+SAID = "phrases substance content statements"
+TERMS = {
+    "purpose_clarity": f"verb detail {SAID} sibling when returns",
+    "usage_guidelines": f"{SAID} when alternative sibling prerequisite rule simple",
+    "behavioral_transparency": f"{SAID} returns failure aftermath effect limit rule prerequisite annotations",
+    "parameter_semantics": "phrases substance simple no_parameters covered few_gaps meaning format",
+    "conciseness_structure": "verb phrases substance statements no_idle brief",
+    "contextual_completeness": f"{SAID} result covered few_gaps meaning when sibling failure aftermath effect "
+    "annotations reads simple",
+}
+# The target is Glama's current judge. Portkey's scores are from an earlier one, and SAIL's from another rubric.
+TRUST = {"glama-fit": 1.0, "model-labelled": 0.7, "portkey": 0.2, "sail": 0.05}
+TOTAL_TRUST = 4.0  # a published total is an average of six scores, so it is less noisy than any one
+FLOORS = {"no_idle": 1.5}  # the rubric is firm against padding, of which the labelled tools have too little
+RIDGE = 0.3
+SHARE = {dimension.key: dimension.weight / 100 for dimension in TOOL_DIMENSIONS}
+FOLDS = 10
+
+Row = tuple[Example, dict[str, float]]
+
+
+def fit(rows: list[Row]) -> model.Weights:
+    """Least squares over all dimensions at once. Each other source of labels gets its own offset, which is dropped."""
+    offsets = [source for source in TRUST if source != "glama-fit"]
+    columns = [(dimension, term) for dimension, terms in TERMS.items() for term in ["base", *terms.split(), *offsets]]
+    equations, targets = [], []
+
+    def add(shares: dict[str, float], values: dict[str, float], target: float, trust: float) -> None:
+        equations.append([trust**0.5 * shares.get(dimension, 0) * values.get(term, 0) for dimension, term in columns])
+        targets.append(trust**0.5 * target)
+
+    for example, found in rows:
+        values = {**found, "base": 1, example.source: 1}
+        for dimension, score in example.scores.items():
+            add({dimension: 1}, values, score, TRUST[example.source])
+        if example.total and len(example.scores) < len(TERMS):
+            add(SHARE, values, example.total, TOTAL_TRUST * TRUST[example.source])
+    for dimension, term in columns:
+        if term != "base":
+            add({dimension: 1}, {term: 1}, 0, 10 if term == "model-labelled" else RIDGE)
+    lowest = [-np.inf if term in ("base", *offsets) else FLOORS.get(term, 0) for _, term in columns]
+    solution = lsq_linear(np.array(equations), np.array(targets), bounds=(lowest, np.inf), method="bvls").x
+    weights: model.Weights = {dimension: {} for dimension in TERMS}
+    for (dimension, term), weight in zip(columns, solution, strict=True):
+        if term not in offsets and round(weight, 2):
+            weights[dimension][term] = round(float(weight), 2)
+    return weights
+
+
+def show(title: str, pairs: list[tuple[Example, dict[str, int]]]) -> None:
+    print(f"\n{title}: {len(pairs)} tools of {len({example.server for example, _ in pairs})} servers")
+    totals = [(example, compute_tdqs(scores)) for example, scores in pairs if example.total]
+    if totals:
+        truth = [example.total for example, _ in totals]
+        _line("total", truth, [total for _, total in totals])
+        length = np.log1p([len(example.tool.description or "") for example, _ in totals])
+        _line("  (length alone, best line)", truth, np.polyval(np.polyfit(length, truth, 1), length))
+    for dimension in TERMS:
+        both = [(example.scores[dimension], got[dimension]) for example, got in pairs if dimension in example.scores]
+        if len({got for _, got in both}) > 1:
+            _line(dimension, *zip(*both, strict=True))
+
+
+def _line(label: str, truth, estimate) -> None:
+    errors = np.subtract(estimate, truth)
+    rank, error = spearmanr(truth, estimate).statistic, abs(errors).mean()
+    print(f"  {label:30} n={len(truth):<4} Spearman {rank:.2f}  mean error {error:.2f}  bias {errors.mean():+.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared/data")
+    parser.add_argument("--write", action="store_true", help="replace the weights in the package")
+    options = parser.parse_args()
+    rows = [
+        (example, features(read(example.tool, example.names), compute_context_signals(example.tool)))
+        for example in load(options.data)
+        if not is_foreign(example.tool.description or "")
+    ]
+    training = [row for row in rows if row[0].source in TRUST]
+    servers = sorted({example.server for example, _ in training})
+    crossed = []
+    for fold in range(FOLDS):
+        left_out = set(servers[fold::FOLDS])
+        weights = fit([row for row in training if row[0].server not in left_out])
+        crossed += [
+            (example, model.scores(found, weights)) for example, found in training if example.server in left_out
+        ]
+    for source in TRUST:
+        show(f"{source}, cross-validated by server", [pair for pair in crossed if pair[0].source == source])
+
+    weights = fit(training)
+    unseen = [row for row in rows if row[0].source == "glama-held-out" and row[0].server not in servers]
+    show("glama-held-out", [(example, model.scores(found, weights)) for example, found in unseen])
+    if options.write:
+        model.WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Grades tool definitions on the Tool Definition Quality Score (TDQS) rubric."""

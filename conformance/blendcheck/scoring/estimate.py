@@ -1,0 +1,87 @@
+"""An offline, deterministic estimate of the rubric's six scores."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from tdqs import SPEC_VERSION, DimensionScores, LintedTool, ToolDefinition, compute_tdqs, compute_tier, lint_server
+
+from blendcheck.scoring import model
+from blendcheck.scoring.advice import BEHAVIOUR, PURPOSE, advise
+from blendcheck.scoring.features import features
+from blendcheck.scoring.language import is_foreign
+from blendcheck.scoring.reading import Reading, read
+from blendcheck.scoring.report import (
+    DIMENSIONS,
+    FOREIGN,
+    SCHEMA_VERSION,
+    Reasons,
+    ScoreReport,
+    ToolScore,
+    lint_of,
+    roll_up,
+)
+from blendcheck.scoring.siblings import Siblings
+from blendcheck.scoring.words import WRITING_VERBS
+
+
+def estimate(server: str, tools: Sequence[ToolDefinition]) -> ScoreReport:
+    siblings = Siblings(tool.name for tool in tools)
+    linted = lint_server(server_name=server, tools=tools).tools
+    scored = [_estimate_tool(tool, lint, siblings) for tool, lint in zip(tools, linted, strict=True)]
+    return {
+        "schemaVersion": SCHEMA_VERSION,
+        "method": "estimate",
+        "rubric": SPEC_VERSION,
+        "server": roll_up(server, scored),
+        "tools": scored,
+    }
+
+
+def _estimate_tool(tool: ToolDefinition, linted: LintedTool, siblings: Siblings) -> ToolScore:
+    signals = linted.context_signals
+    flags: list[str] = list(linted.flags)
+    reading = read(tool, siblings.words)
+    found = features(reading, signals)
+    scores = model.scores(found)
+    judged = not is_foreign(tool.description or "")
+    edit: str | None
+    if "No Description" in flags:
+        scores, edit = (
+            dict.fromkeys(DIMENSIONS, 1),
+            "Write a description: what it does, when to use it, what it changes.",
+        )
+        reasons = _everywhere("It has no description.", edit)
+    elif not judged:
+        flags.append("Not English")
+        reasons, edit = _everywhere(FOREIGN, None), None
+    else:
+        if "Tautological Description" in flags:
+            scores[PURPOSE] = min(scores[PURPOSE], 2)
+        reasons, edit = advise(reading, signals, found, scores, siblings.nearest(tool.name, reading.lead))
+        if signals.annotation_values.read_only and _says_it_writes(reading, siblings.words[tool.name]):
+            flags.append("Annotation Contradiction")
+            scores[BEHAVIOUR] = 1
+            reasons[BEHAVIOUR]["missing"].insert(0, "It says that it writes, but readOnlyHint is true.")
+            edit = reasons[BEHAVIOUR]["edit"] = "Correct readOnlyHint, or the description that contradicts it."
+    total = compute_tdqs(cast(DimensionScores, scores))
+    return {
+        "name": tool.name,
+        "tdqs": total,
+        "tier": compute_tier(total),
+        "judged": judged,
+        "scores": scores,
+        "reasons": reasons,
+        "edit": edit,
+        "flags": flags,
+        "lint": lint_of(linted),
+        "hash": signals.input_hash,
+    }
+
+
+def _says_it_writes(reading: Reading, name_words: frozenset[str]) -> bool:
+    """Both the name and the first sentence must say so: `get_summary` may well "create a summary"."""
+    return reading.verb in WRITING_VERBS and not name_words.isdisjoint(WRITING_VERBS)
+
+
+def _everywhere(missing: str, edit: str | None) -> dict[str, Reasons]:
+    return {dimension: {"evidence": [], "missing": [missing], "edit": edit} for dimension in DIMENSIONS}

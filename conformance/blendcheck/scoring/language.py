@@ -1,0 +1,42 @@
+"""Tells English from the languages that the estimate cannot read."""
+
+import re
+
+_LETTERS = re.compile(r"[^\W\d_]+")
+_CODE = re.compile(r"`[^`\n]*`|\"[^\"\n]*\"|(?<!\S)\S*[_/=]\S*")
+_ENGLISH = frozenset(
+    re.findall(
+        r"\w+",
+        """add all an and are be by can create delete each for from get gets if into is it its list not of on one only
+        or return returns set that the this to use when which with you""",
+    )
+)
+# Function words and everyday tool verbs of Spanish, Portuguese, French, Italian, German, Dutch, Polish, Turkish,
+# Swedish and Indonesian, less those that are also English.
+_FOREIGN = frozenset(
+    re.findall(
+        r"\w+",
+        """abrufen actualiza actualizar af ajoute ajouter alle aplica aplicar atau att au auf aus aux avec bagi bir
+        busca buscar che como con crea crear cria criar cuando da dan dans dari das de del della dem den dengan der des
+        deux devuelve di die dla du een ein eine einem einen einer eines el elimina eliminar em en entre erstellen
+        erstellt est esta este et ett gibt gli guarda guardar het il ile ist jest la las le les liefert listar lister
+        los lub mit na naar nel nicht nie objeto objetos objet objekt obtener obtenir obter obtiene och oder oraz ou
+        para pas por pour que qui renvoie restituisce retorna retourne se sobre su supprime supprimer sur sus todas
+        todos um uma un una und une uno untuk van ve ver von voor wird yang zu zum zur""",
+    )
+)
+
+
+def is_foreign(description: str) -> bool:
+    """Whether the prose, without code and quotations, is mostly not English."""
+    words = _LETTERS.findall(_CODE.sub(" ", description).lower())
+    english = sum(word in _ENGLISH for word in words)
+    foreign = sum(_foreignness(word) for word in words if word in _FOREIGN or not word.isascii())
+    return foreign > max(1, english) and foreign * 6 >= len(words)
+
+
+def _foreignness(word: str) -> int:
+    """A short or an accented word may be a loan, so one is not enough. Some scripts make one word of a clause."""
+    if word.isascii():
+        return 2 if len(word) > 3 else 1
+    return 1 if min(word).isascii() else 1 + len(word) // 2

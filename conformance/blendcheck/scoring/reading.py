@@ -1,0 +1,204 @@
+"""Finds what a description really says. A sentence earns credit for a cue only with content to back it."""
+
+import re
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+from tdqs import ToolDefinition
+
+from blendcheck.scoring.cues import CUES, Kind, Needs
+from blendcheck.scoring.sentences import sentences
+from blendcheck.scoring.words import EMPTY, GRAMMAR, PRAISE, READING_VERBS, opening_verb, stems
+
+_IDENTIFIER = re.compile(r"\w+(?:[.-]\w+)*")
+_PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*")
+_LITERAL = re.compile(r"[{\[`=$]|\d|\b[A-Z]+_[A-Z]|[a-z]_[a-z]|\"\w|\s'\w")
+_STRUCTURE = re.compile(r"\{[^{}]*[:,]|\[[^\[\]]*,|\w=\S|\w ?\| ?\w|\d ?(?:-|\.\.|to) ?\d|YYYY")
+_ENTRY = re.compile(r"[`*]*(\w+)[`*]*(?: \([^)]{0,60}\))?(?::| [-\u2013—] )")
+_ERROR_ENTRY = re.compile(r"`?[A-Z][A-Z0-9]*_[A-Z0-9_]+`?(?::| [-\u2013—]+ )")
+_HEDGE = re.compile(
+    r"\b(?:(?:as|if|when|where) (?:needed|necessary|appropriate|applicable|required|relevant)"
+    r"|(?:may|might) (?:apply|occur|vary|happen|exist))\b"
+)
+_HEDGE_WORDS = frozenset(stems("needed necessary appropriate applicable required relevant may might"))
+_ORDER = frozenset(stems("before after first then from via"))
+_GUIDANCE: set[Kind] = {"when", "alternative", "prerequisite"}
+_KEYWORDS = frozenset(CUES) - GRAMMAR
+
+
+@dataclass
+class Reading:
+    lead: str = ""
+    verb: str = ""
+    detail: int = 0  # words that the first sentence adds to the name
+    phrases: int = 0  # things that the first sentence names in a phrase: "a layer", "by id"
+    words: int = 0
+    content: int = 0  # different content words in the sentences that earned credit
+    statements: int = 0  # sentences after the first that earned credit
+    says: dict[Kind, list[str]] = field(default_factory=dict)
+    siblings: dict[str, str] = field(default_factory=dict)
+    parameters: dict[str, str] = field(default_factory=dict)  # each with its description in the schema
+    mentioned: set[str] = field(default_factory=set)
+    explained: dict[str, frozenset[str]] = field(
+        default_factory=dict
+    )  # words that the description adds to the schema's
+    idle: list[str] = field(default_factory=list)
+    idle_words: int = 0
+
+
+def read(tool: ToolDefinition, tool_names: Container[str]) -> Reading:
+    reader = _Reader(tool, tool_names)
+    for heading, sentence in sentences(tool.description or ""):
+        reader.take(heading, sentence)
+    return reader.reading
+
+
+def _parameters(schema: Mapping[str, Any] | None) -> dict[str, str]:
+    properties = (schema or {}).get("properties")
+    if not isinstance(properties, dict):
+        return {}
+    texts = {name: value.get("description") if isinstance(value, dict) else None for name, value in properties.items()}
+    return {name: text.strip() if isinstance(text, str) else "" for name, text in texts.items()}
+
+
+class _Reader:
+    def __init__(self, tool: ToolDefinition, tool_names: Container[str]) -> None:
+        self.name = tool.name
+        self.tool_names = tool_names
+        self.reading = Reading(parameters=_parameters(tool.input_schema))
+        self.parameter_words = {name: set(stems(name)) for name in self.reading.parameters}
+        self.name_words = frozenset(stems(tool.name))
+        self.said = set(self.name_words)
+        self.subject = self.said.union(*self.parameter_words.values()) - EMPTY
+        self.seen: set[frozenset[str]] = set()
+        self.entry: str | None = None  # the parameter whose entry in an argument list is being read
+
+    def take(self, heading: str, sentence: str) -> None:
+        reading = self.reading
+        identifiers = _IDENTIFIER.findall(sentence)
+        siblings = [
+            name for name in dict.fromkeys(identifiers) if name in self.tool_names and self._is_sibling(name, sentence)
+        ]
+        ordered = stems(_IDENTIFIER.sub(lambda m: "" if m[0] in siblings else m[0], sentence) if siblings else sentence)
+        words = frozenset(ordered)
+        new = words - EMPTY - self.said
+        reading.words += len(identifiers)
+        entry = _ENTRY.match(sentence)
+        if entry and entry[1] in reading.parameters:
+            self.entry = entry[1]
+        elif entry or not heading.lower().startswith(("arg", "param")):
+            self.entry = None
+
+        is_hollow = _is_hollow(sentence, words, len(new))
+        if not reading.lead:
+            self._lead(sentence, ordered, identifiers)
+            if not is_hollow:
+                self._state(heading, sentence, words, siblings)
+            earned = True
+        elif self.entry:
+            self._explain(self.entry, words)
+            return
+        elif is_hollow or words.union(siblings) in self.seen:
+            earned = False
+        elif earned := self._state(heading, sentence, words, siblings):
+            reading.statements += 1
+            for name in reading.parameters.keys() & identifiers:
+                self._explain(name, new)
+        self.seen.add(words.union(siblings))
+
+        if earned:
+            reading.content += len(new)
+            self.said |= words
+            self.subject |= new
+        elif identifiers and (is_hollow or not new):
+            reading.idle.append(sentence)
+            reading.idle_words += len(identifiers)
+
+    def _is_sibling(self, name: str, sentence: str) -> bool:
+        if name == self.name or name in self.reading.parameters:
+            return False
+        if not _PLAIN_WORD.fullmatch(name):
+            return True
+        # A tool called `search` is named only where the word is plainly used as a name.
+        as_name = rf"[`']{name}[`']|\b{name}(?:\(| tool\b)|\b(?:[Uu]se|[Cc]all|[Pp]refer|[Ss]ee|with|in) {name}\b"
+        return bool(re.search(as_name, sentence))
+
+    def _lead(self, sentence: str, ordered: list[str], identifiers: list[str]) -> None:
+        reading = self.reading
+        reading.lead = sentence
+        reading.verb = opening_verb(ordered)
+        reading.detail = len(set(ordered) - EMPTY - self.said - {reading.verb})
+        plain = [word for word in ordered if word in GRAMMAR or word not in EMPTY]
+        reading.phrases = len({word for link, word in pairwise(plain) if link in GRAMMAR} - GRAMMAR)
+        reading.mentioned.update(
+            name
+            for name, words in self.parameter_words.items()
+            if name in identifiers or not (words - EMPTY).isdisjoint(ordered)
+        )
+        if reading.verb in READING_VERBS and sentence.count(",") >= 2 and reading.detail >= 3:
+            reading.says["returns"] = [sentence]
+
+    @cached_property
+    def _schema_words(self) -> frozenset[str]:
+        return frozenset(stems(" ".join(self.reading.parameters.values()))) - EMPTY
+
+    def _state(self, heading: str, sentence: str, words: frozenset[str], siblings: list[str]) -> bool:
+        """Credit a sentence with each kind of statement that it makes. False if it makes none."""
+        text = f"{heading}: {sentence}".lower() if heading else sentence.lower()
+        triggers = CUES.keys() & (words.union(stems(heading)) if heading else words)
+        found = {cue for word in triggers for cue in CUES[word] if cue.pattern.search(text)}
+        content = words - EMPTY - self.name_words
+        fresh = len(content - self.said)
+        on_subject = bool(
+            siblings
+            or words & self.subject
+            or _LITERAL.search(sentence)
+            or len(words & self._schema_words) >= 2  # a schema has many words, so one may be chance
+        )
+        met = {
+            Needs.NOTHING: True,
+            Needs.CONTENT: len(content - triggers) >= 1 and fresh >= (1 if on_subject else 2),
+            Needs.SUBJECT: fresh >= 1 and on_subject,
+        }
+        kinds = {cue.kind for cue in found if met[cue.needs]}
+        cued = {cue.kind for cue in found}
+
+        if "returns" in cued and content & self.subject and not content <= triggers:
+            kinds.add("returns")  # a result is mostly told in words that the description has used before
+        if _ERROR_ENTRY.match(sentence) and ("failure" in cued or fresh):
+            kinds.add("failure")
+        elif "failure" not in cued:
+            kinds.discard("aftermath")
+        if siblings and len(siblings) <= 2 + fresh and (content or words & (_ORDER | self.subject)):
+            for name in siblings:
+                self.reading.siblings.setdefault(name, sentence)
+            kinds |= cued & _GUIDANCE
+            kinds.add("rule")
+        if fresh and _STRUCTURE.search(sentence):
+            kinds.add("format")
+        for kind in kinds:
+            self.reading.says.setdefault(kind, []).append(sentence)
+        return bool(kinds)
+
+    def _explain(self, name: str, words: frozenset[str]) -> None:
+        """Credit what a sentence says of a parameter beyond its name and its description in the schema."""
+        reading = self.reading
+        added = words - EMPTY - self.parameter_words[name] - self.name_words - set(stems(reading.parameters[name]))
+        if added or not self.entry:
+            reading.mentioned.add(name)
+        added -= reading.explained.get(name, frozenset())
+        if added:
+            reading.explained[name] = added.union(reading.explained.get(name, ()))
+
+
+def _is_hollow(sentence: str, words: frozenset[str], new: int) -> bool:
+    """Whether a sentence is praise, a hedge or a list of keywords."""
+    if len(words & PRAISE) * 4 > new:
+        return True
+    if new < 4 and not _HEDGE_WORDS.isdisjoint(words) and _HEDGE.search(sentence.lower()):
+        return True
+    keywords = len(words & _KEYWORDS)
+    return keywords >= 4 and keywords > 3 * len(words - EMPTY - _KEYWORDS)

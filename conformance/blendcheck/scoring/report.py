@@ -1,0 +1,106 @@
+"""The JSON report of `blendcheck score`. Its published schema is generated from these types."""
+
+from collections.abc import Sequence
+from typing import Literal, NotRequired
+
+from tdqs import TOOL_DIMENSIONS, LintedTool, Tier, compute_tier, round1
+from typing_extensions import TypedDict
+
+from blendcheck.text import count
+
+SCHEMA_VERSION = 1
+DIMENSIONS: dict[str, str] = {dimension.key: dimension.name for dimension in TOOL_DIMENSIONS}
+HEADINGS = dict(zip(DIMENSIONS, ("purpose", "usage", "behaviour", "params", "concise", "complete"), strict=True))
+FOREIGN = "The description is in a language that the estimate cannot judge: it reads only English. Use --judge."
+
+
+class Reasons(TypedDict):
+    """Why a dimension has its score. `edit` is the one change that would raise it most."""
+
+    evidence: list[str]
+    missing: list[str]
+    edit: str | None
+
+
+class Lint(TypedDict):
+    rule: str
+    severity: str
+    message: str
+
+
+class ToolScore(TypedDict):
+    """One tool. Where `judged` is false, the estimate could not read the description, and the scores mean little."""
+
+    name: str
+    tdqs: float
+    tier: Tier
+    judged: bool
+    scores: dict[str, int]
+    reasons: dict[str, Reasons]
+    edit: str | None
+    flags: list[str]
+    lint: list[Lint]
+    hash: str
+
+
+class Coherence(TypedDict):
+    """How the tools work as a set. Only the judge can tell."""
+
+    score: float
+    summary: str
+    overall: float
+
+
+class ServerScore(TypedDict):
+    """`score` is 0.6 x `mean` + 0.4 x `min` over the judged tools, and null if there are none."""
+
+    name: str
+    toolCount: int
+    judgedCount: int
+    score: float | None
+    tier: Tier | None
+    mean: float | None
+    min: float | None
+    coherence: NotRequired[Coherence]
+
+
+class ScoreReport(TypedDict):
+    schemaVersion: int
+    method: Literal["estimate", "judge"]
+    model: NotRequired[str]
+    rubric: str
+    server: ServerScore
+    tools: list[ToolScore]
+
+
+def lint_of(tool: LintedTool) -> list[Lint]:
+    return [{"rule": found.rule, "severity": found.severity, "message": found.message} for found in tool.findings]
+
+
+def roll_up(name: str, tools: Sequence[ToolScore]) -> ServerScore:
+    """The description half of the rubric's server score, which `tdqs` computes only together with coherence."""
+    tenths = [round(tool["tdqs"] * 10) for tool in tools if tool["judged"]]
+    score = round1(6 * sum(tenths) + 4 * len(tenths) * min(tenths), 100 * len(tenths)) if tenths else None
+    return {
+        "name": name,
+        "toolCount": len(tools),
+        "judgedCount": len(tenths),
+        "score": score,
+        "tier": compute_tier(score) if score else None,
+        "mean": round1(sum(tenths), 10 * len(tenths)) if tenths else None,
+        "min": min(tenths) / 10 if tenths else None,
+    }
+
+
+def method_of(report: ScoreReport) -> str:
+    if report["method"] == "judge":
+        return f"Judged by {report.get('model')} on TDQS {report['rubric']}"
+    return f"An offline estimate of TDQS {report['rubric']}"
+
+
+def summary_of(server: ServerScore) -> str:
+    if server["score"] is None:
+        return f"no score, as none of {count(server['toolCount'], 'tool')} could be judged"
+    part = f"{server['judgedCount']:,} of " if server["judgedCount"] < server["toolCount"] else ""
+    tools = part + count(server["toolCount"], "tool")
+    return f"{server['score']} of 5, tier {server['tier']} ({tools}, mean {server['mean']}, lowest {server['min']})"
