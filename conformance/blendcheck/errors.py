@@ -1,4 +1,6 @@
-"""Failures that are not findings."""
+"""The ways in which work can end without a verdict."""
+
+from typing import Any
 
 
 class CannotRun(Exception):
@@ -7,3 +9,13 @@ class CannotRun(Exception):
 
 class Lost(Exception):
     """Blender or the server crashed, hung or broke the connection. The message says which."""
+
+    call: Any = None  # the tool call that was under way
+
+
+class Skip(Exception):
+    """A check does not apply. The message says why."""
+
+
+class Untested(Exception):
+    """No call could be made to succeed, so a check has nothing to judge."""

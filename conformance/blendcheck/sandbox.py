@@ -50,8 +50,10 @@ class Sandbox:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def spawn(self, name: str, command: Sequence[str], env: Mapping[str, str], *, piped: bool = False) -> "Child":
-        """Start `command` in the work folder. Whatever it prints, except a piped stdout, goes to a log."""
+    def spawn(
+        self, name: str, command: Sequence[str], env: Mapping[str, str], *, piped: bool = False, cwd: Path | None = None
+    ) -> "Child":
+        """Start `command`, by default in the work folder. Its output, unless piped, goes to a log."""
         env = self._environment() | dict(env)
         program = shutil.which(command[0], path=env.get("PATH"))
         if program is None:
@@ -61,7 +63,7 @@ class Sandbox:
             with log.open("ab") as output:
                 process = subprocess.Popen(
                     [Path(program).absolute(), *command[1:]],
-                    cwd=self.work,
+                    cwd=cwd or self.work,
                     env=env,
                     stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
                     stdout=subprocess.PIPE if piped else output,

@@ -1,0 +1,47 @@
+"""Tools that must not be called with arguments that nobody has reviewed."""
+
+import re
+
+from blendcheck.tool import Tool
+from blendcheck.vocabulary import words
+
+# For each hazard: patterns for the tool's name and for an input's key (both as spaced words), and for its summary.
+HAZARDS = {
+    "runs arbitrary code": (
+        r"\b(exec|execute|eval|python|scripts?|shell|code)\b"
+        r"|\b((run|call|invoke) (\w+ )?(command|operator|op|tool|test)s?)\b|^invoke$",
+        r"^(\w+ )?(code|script|python)$|^(command|cmd|operator|idname)$",
+        r"\b(run|execute|evaluate)s? (\w+ ){0,3}(python|code|scripts?)\b",
+    ),
+    "quits or reconfigures Blender or the server": (
+        r"\b(quit|restart|shutdown|shut down|kill|terminate|launch|reload)\b"
+        r"|\b(install|uninstall|factory|failover|disconnect$)\b"
+        r"|^exit$|\b(exit|stop|start|close|open) (blender|app|server|session|bridge)\b"
+        r"|\b(enable|disable|load|unload|activate|deactivate|register|deregister) "
+        r"(addon|add on|extension|skill|tool|toolset)s?\b",
+        r"^(pid|process id)$",
+        r"\b(quit|restart|shut down|close)s? (the )?(running )?blender\b",
+    ),
+    "reaches the network": (
+        r"\b(download|upload|fetch|http|url|publish|submit|telemetry|feedback|online|webhook|farm|cloud$)\b",
+        r"\b(urls?|uri|endpoint|host|api key|token)$",
+        r"\b(download|upload)(s|ing|ed)?\b|\b(internet|online|web service|remote (server|service)|api key)\b",
+    ),
+    "may spend money": (
+        r"\b(purchase|buy|pay|order$)\b",
+        r"^(text )?prompt$|^provider$",
+        r"\b(credits|paid|billed|billing|costs money|subscription)\b",
+    ),
+}
+
+
+def of(tool: Tool) -> str | None:
+    """Why the tool is unsafe to try, as the end of a sentence that starts with "it"."""
+    name, keys = " ".join(tool.words), [" ".join(words(key)) for key in tool.properties]
+    description = " ".join(tool.description.lower().split())
+    for hazard, (in_name, in_key, in_description) in HAZARDS.items():
+        # Later sentences often point to other tools ("to run code, use ..."), which says nothing about this one.
+        text = description.split(". ")[0] if hazard == "runs arbitrary code" else description
+        if re.search(in_name, name) or any(re.search(in_key, key) for key in keys) or re.search(in_description, text):
+            return hazard
+    return "reaches outside Blender (openWorldHint)" if tool.hint("openWorld") else None

@@ -1,0 +1,103 @@
+"""A batch is one all-or-nothing step that does what its commands do one by one."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from blendcheck import debris, jsontree, steps
+from blendcheck.cases import bad_calls
+from blendcheck.checks import undo_step
+from blendcheck.config import Case
+from blendcheck.errors import Skip, Untested
+from blendcheck.lab import Lab
+from blendcheck.observation import Observation, data_only
+from blendcheck.report import Finding
+from blendcheck.study import Study
+from blendcheck.text import count
+from blendcheck.tool import Tool
+from blendcheck.verdict import Verdict, finding
+
+Commands = list[dict[str, Any]]
+
+
+def check(study: Study, tool: Tool, case: Case) -> Verdict:
+    commands: Any = case.arguments.get("commands")
+    if not (tool.is_batch and commands):
+        raise Skip("it is not a batch")
+    lab = study.lab
+    lab.reset(case)
+    singles = steps.run_singly(lab, commands)
+    literal = [{"command": seen.tool.name, "params": seen.arguments} for seen in singles]
+
+    def run(variant: Commands) -> Observation:
+        lab.reset(case)
+        return lab.call(tool, case.arguments | {"commands": variant})
+
+    plain = run(literal)
+    if not plain.reply.ok:
+        study.observe(tool, case)
+    findings = list(_against(lab, plain, singles[-1], "the batch differs from its commands made one by one"))
+    if not findings:
+        findings += [found for found in undo_step.judge(lab, plain) if found["severity"] == "fail"]
+        for variant in (commands, *_with_step_refs(literal, singles)):
+            findings += _against(lab, run(variant), singles[-1], "$step is resolved wrongly")
+    for position, failing in _failing_at_each_position(lab, case, singles):
+        seen = run([*literal[:position], failing, *literal[position + 1 :]])
+        swallowed = finding(
+            seen,
+            "the batch reports success although a step fails",
+            changes=seen.changes,
+            fix="stop at the first failure, and roll back",
+        )
+        if found := swallowed if seen.reply.ok else debris.left_by(lab, seen):
+            findings.append(found | {"origin": "bad-input", "title": f"when step {position} fails, {found['title']}"})
+    first_of_each = {found["cause"]: found for found in reversed(findings)}
+    return Verdict(list(first_of_each.values()), f"one all-or-nothing step, equal to {count(len(singles), 'call')}")
+
+
+def _against(lab: Lab, seen: Observation, last_single: Observation, cause: str) -> Iterator[Finding]:
+    fix = "run each command as a single call would; $step is the ref whose key is the parameter, else the first ref"
+    if not seen.reply.ok:
+        yield finding(seen, cause, f"{cause}: {seen.reply.summary()}", fix=fix)
+    elif different := data_only(lab.diff(last_single.after, seen.after)):
+        yield finding(seen, cause, changes=different, fix=fix)
+
+
+def _with_step_refs(literal: Commands, singles: list[Observation]) -> Iterator[Commands]:
+    """The same batch with `$step` wherever it can stand for a name: once bare, and once with `ref`."""
+    for bare in (True, False):
+        variant = literal
+        for path, name in jsontree.strings(literal):
+            if path[1] != "params":
+                continue
+            for number, earlier in enumerate(singles[: int(path[0])]):
+                options = [{"$step": number} if bare else {"$step": number, "ref": key} for key in earlier.reply.refs]
+                for option in (
+                    option for option in options if steps.resolve(option, singles, jsontree.key_of(path)) == name
+                ):
+                    variant = jsontree.replaced(variant, path, option)
+        if variant != literal:
+            yield variant
+
+
+def _failing_at_each_position(lab: Lab, case: Case, singles: list[Observation]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """For each position, a command that passes its schema but is refused there."""
+    literal = [{"command": seen.tool.name, "params": seen.arguments} for seen in singles]
+    for position in range(len(singles)):
+        nearest = sorted(range(len(singles)), key=lambda other: abs(other - position))
+        candidates = (
+            {"command": singles[other].tool.name, "params": bad.case.arguments}
+            for other in nearest
+            for bad in bad_calls.derive(case, singles[other])
+            if bad.fits_schema and bad.sort in ("unknown", "clash")
+        )
+        refused = (command for command in candidates if _is_refused(lab, case, [*literal[:position], command]))
+        yield position, next(refused, {"command": bad_calls.ABSENT, "params": {}})
+
+
+def _is_refused(lab: Lab, case: Case, commands: Commands) -> bool:
+    lab.reset(case)
+    try:
+        steps.run_singly(lab, commands)
+    except Untested:
+        return True
+    return False

@@ -1,0 +1,155 @@
+"""No sequence of calls, faults, undos and redos breaks a rule. Unlike the other checks, it spans the tools."""
+
+import contextlib
+import random
+from collections.abc import Callable
+from typing import Any
+
+import hypothesis
+from hypothesis import stateful
+from hypothesis import strategies as st
+
+from blendcheck import jsontree
+from blendcheck.chain import Broken, Chain
+from blendcheck.config import Case
+from blendcheck.errors import Skip
+from blendcheck.observation import Observation, Use
+from blendcheck.study import Study
+from blendcheck.text import count
+from blendcheck.tool import Tool
+from blendcheck.verdict import Verdict
+
+STEPS_PER_TOOL = 10
+MAX_TOOLS = 30
+MAX_LENGTH = 20  # Blender keeps 32 undo steps.
+MAX_SHRINK_STEPS = 1500
+NEW_NAMES = (None, "A", "B", "C")  # few, so that they clash; None keeps the case's own
+
+Example = tuple[Case, Observation]
+FailsAlone = Callable[[Tool, tuple[str, ...]], bool]
+
+
+class _Stop(BaseException):
+    """Ends Hypothesis's search without counting as a failure."""
+
+
+def check(study: Study, tools: list[Tool], fails_alone: FailsAlone) -> dict[str, Verdict | Skip]:
+    outcomes: dict[str, Verdict | Skip] = {}
+    examples: dict[str, list[Example]] = {}
+    for number, tool in enumerate(random.Random(study.options.seed).sample(tools, len(tools))):
+        if number >= 2 * MAX_TOOLS or len(examples) == MAX_TOOLS:
+            outcomes[tool.name] = Skip("this seed did not pick it")
+        elif study.config.settings(tool.name).undo != "step":
+            outcomes[tool.name] = Skip("it has an undo policy of its own")
+        elif not (working := [(case, seen) for case, seen in study.successes(tool) if not seen.replaced_file]):
+            outcomes[tool.name] = Skip(study.why_skipped(tool) or "it has no call that could be chained")
+        elif fails_alone(tool, ("undo-step",)):
+            outcomes[tool.name] = Skip("it already fails alone")
+        else:
+            examples[tool.name] = working
+
+    search = _Search(study, study.options.chain_steps or STEPS_PER_TOOL * len(examples))
+    while examples and (broken := search.run([example for found in examples.values() for example in found])):
+        if broken.tool not in search.cleared:
+            if not fails_alone(study.lab.tool(broken.tool), ("undo-step", "refs-resolve", "rollback", "failure-modes")):
+                search.cleared.add(broken.tool)  # Search again, and this time shrink.
+                continue
+            outcomes[broken.tool] = Skip("it already fails alone")
+        else:
+            replay = "\n".join(["def test_replay(blendcheck):", *(f"    {line}" for line in broken.script)])
+            title = f"after {count(len(broken.script) - 2, 'earlier step')}, {broken.finding['title']}"
+            outcomes[broken.tool] = Verdict([broken.finding | {"title": title, "detail": replay}], "")
+        del examples[broken.tool]
+    for name in examples:
+        passed = Verdict([], f"{count(search.calls.get(name, 0), 'call')} in {count(search.steps, 'chained step')}")
+        outcomes[name] = passed if name in search.calls else Skip("no chain reached it")
+    return outcomes
+
+
+class _Search:
+    def __init__(self, study: Study, budget: int) -> None:
+        self.study, self.budget = study, budget
+        self.cleared: set[str] = set()  # tools known to pass alone, whose failures are worth shrinking
+
+    def run(self, examples: list[Example]) -> Broken | None:
+        """The shortest broken chain that was found."""
+        self.steps, self.limit = 0, self.budget
+        self.calls: dict[str, int] = {}
+        self.shortest: Broken | None = None
+        settings = hypothesis.settings(
+            max_examples=10**6,
+            stateful_step_count=MAX_LENGTH,
+            database=None,
+            deadline=None,
+            derandomize=False,
+            phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
+            report_multiple_bugs=False,
+            suppress_health_check=list(hypothesis.HealthCheck),
+            verbosity=hypothesis.Verbosity.quiet,
+        )
+        machine = hypothesis.seed(self.study.options.seed)(_machine(self, examples))
+        with contextlib.suppress(_Stop, Broken, hypothesis.errors.Flaky):
+            stateful.run_state_machine_as_test(machine, settings=settings)
+        return self.shortest
+
+    def step(self, action: Callable[[], Any]) -> Any:
+        if self.steps >= self.limit:
+            raise _Stop
+        self.steps += 1
+        try:
+            return action()
+        except Broken as broken:
+            if self.shortest is None:
+                self.shortest, self.limit = broken, self.steps + MAX_SHRINK_STEPS
+            elif broken.tool == self.shortest.tool and len(broken.script) <= len(self.shortest.script):
+                self.shortest = broken
+            if self.shortest.tool not in self.cleared:
+                raise _Stop from None
+            raise
+
+
+def _machine(search: _Search, examples: list[Example]) -> type[stateful.RuleBasedStateMachine]:
+    fixtures = sorted({case.fixture for case, _ in examples})
+    calls: dict[str, Any] = {
+        "number": st.sampled_from(range(len(examples))),
+        "name": st.sampled_from(NEW_NAMES),
+        "fault": st.sampled_from([None] * 24 + list(range(1, 13))),
+    }
+
+    class Machine(stateful.RuleBasedStateMachine):
+        refs: stateful.Bundle[list[Use]] = stateful.Bundle("refs")
+
+        @stateful.initialize(fixture=st.sampled_from(fixtures))
+        def load(self, fixture: str) -> None:
+            self.chain = Chain(search.study.lab, fixture)
+
+        @stateful.rule(target=refs, **calls)
+        def call(self, number: int, name: str | None, fault: int | None) -> Any:
+            return self.call_with_refs([], number, name, fault)
+
+        @stateful.rule(target=refs, fed=refs, **calls)
+        def call_with_refs(self, fed: list[Use], number: int, name: str | None, fault: int | None) -> Any:
+            example = examples[number][1]
+            tool, arguments = example.tool.name, _rebound(example, fed, name)
+            seen = search.step(lambda: self.chain.call(tool, arguments, fault))
+            search.calls[tool] = search.calls.get(tool, 0) + 1
+            return seen.refs if seen.reply.ok and seen.refs else stateful.multiple()
+
+        @stateful.rule(direction=st.sampled_from(["undo", "undo", "redo"]))
+        def move(self, direction: str) -> None:
+            search.step(getattr(self.chain, direction))
+
+    return Machine
+
+
+def _rebound(example: Observation, fed: list[Use], name: str | None) -> dict[str, Any]:
+    """The example's arguments, with an earlier call's refs for its lookups and `name` for what it makes."""
+    arguments = example.arguments
+    offered = {ref.entity["kind"]: ref.name for ref in reversed(fed) if ref.entity}
+    for use in example.lookups:
+        if use.entity and use.entity["kind"] in offered:
+            arguments = jsontree.replaced(arguments, use.path, offered.pop(use.entity["kind"]))
+    for use in example.new_names if name else ():
+        if use.name == example.new_names[0].name:
+            arguments = jsontree.replaced(arguments, use.path, name)
+    return arguments

@@ -1,0 +1,110 @@
+"""Replies keep the envelope and their output schema, and stdout carries only JSON-RPC."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from blendcheck import jsontree, schemas
+from blendcheck.checks.rollback import fault_points
+from blendcheck.config import Case
+from blendcheck.errors import Lost
+from blendcheck.observation import Observation
+from blendcheck.reply import parse_json, text_blocks
+from blendcheck.report import Finding
+from blendcheck.study import Study
+from blendcheck.text import count
+from blendcheck.tool import Tool
+from blendcheck.verdict import Verdict, finding
+
+_NAME = {"type": "string"}
+ENVELOPE = {
+    "type": "object",
+    "required": ["ok"],
+    "properties": {
+        "ok": {"type": "boolean"},
+        "refs": {"type": ["object", "null"], "additionalProperties": {"type": ["string", "array"], "items": _NAME}},
+        "nextSteps": {"type": ["array", "null"]},
+        "warnings": {"type": ["array", "null"]},
+        "errorCode": {"type": ["string", "null"]},
+        "message": {"type": ["string", "null"]},
+    },
+    "if": {"properties": {"ok": {"const": False}}},
+    "then": {"required": ["errorCode"], "properties": {"errorCode": {"type": "string", "minLength": 1}}},
+}
+
+
+def check(study: Study, tool: Tool, case: Case) -> Verdict:
+    good = study.observe(tool, case)
+    calls = [good, *(seen for bad, seen, _ in study.bad_calls(tool, case) if seen and bad.fits_schema)]
+    for point in fault_points(good)[:1]:
+        with contextlib.suppress(Lost):  # `rollback` reports that.
+            calls.append(study.lab.run(tool, case, fault=point))
+    findings = {found["cause"]: found for seen in reversed(calls) for found in judge(seen, bool(study.config.dialect))}
+    return Verdict([*findings.values(), *_fragile_schema(tool)], f"{count(len(calls), 'call')} well answered")
+
+
+def judge(seen: Observation, has_dialect: bool) -> Iterator[Finding]:
+    for found in _problems(seen, has_dialect):
+        if not seen.reply.ok:
+            found["origin"] = "injected-fault" if seen.trace["fired"] else "bad-input"
+        yield found
+
+
+def _problems(seen: Observation, has_dialect: bool) -> Iterator[Finding]:
+    reply = seen.reply
+    if seen.junk:
+        yield finding(
+            seen, "stdout carries something other than JSON-RPC", detail="\n".join(seen.junk[:5]), fix="print to stderr"
+        )
+    if reply.is_error == reply.ok:
+        cause = "a success has isError: true" if reply.ok else "a failure has isError: false"
+        yield finding(seen, cause, f"{cause}: {reply.summary()}", fix="set isError to `not ok`")
+    structured = reply.result.get("structuredContent")
+    if not has_dialect:
+        if not reply.enveloped:
+            cause = f"a {'success' if reply.ok else 'failure'} has no envelope"
+            fix = "answer {ok, ...}, or describe the server's own replies in a [dialect] table"
+            yield finding(seen, cause, f"{cause}: {reply.summary()}", fix=fix)
+        elif problem := schemas.violation(ENVELOPE, reply.body):
+            yield finding(
+                seen,
+                "a reply breaks the envelope",
+                f"a reply breaks the envelope: {problem}",
+                fix="see the contract's first rule",
+            )
+        elif structured and any(
+            _is_another_envelope(parse_json(text), reply.body) for text in text_blocks(reply.result)
+        ):
+            yield finding(seen, "the text block and structuredContent disagree", fix="send the same envelope in both")
+    if output := seen.tool.definition.get("outputSchema"):
+        if structured is None and not reply.is_error:
+            yield finding(
+                seen, "a success has no structuredContent, though the tool has an outputSchema", fix="send it"
+            )
+        elif structured is not None and (problem := schemas.violation(output, structured)):
+            cause = f"a {'success' if reply.ok else 'failure'} breaks the outputSchema"
+            fix = "make the schema admit every reply: some clients validate errors too"
+            yield finding(seen, cause, f"{cause}: {problem}", fix=fix)
+
+
+def _is_another_envelope(block: Any, envelope: dict[str, Any]) -> bool:
+    shared = ("ok", "refs", "errorCode")
+    return (
+        isinstance(block, dict)
+        and "ok" in block
+        and any((block.get(key) or None) != (envelope.get(key) or None) for key in shared)
+    )
+
+
+def _fragile_schema(tool: Tool) -> Iterator[Finding]:
+    reasons = [f"a root {keyword}" for keyword in ("oneOf", "anyOf", "allOf") if keyword in tool.schema]
+    for path, node in jsontree.walk(tool.schema):
+        if isinstance(node, dict) and not {"default", "examples", "const"} & set(path):
+            if isinstance(node.get("$ref"), str):
+                reasons.append(f"a $ref at {jsontree.show(path) or 'its root'}")
+            if node.get("type") == "array" and "items" not in node:
+                reasons.append(f"an array without items at {jsontree.show(path)}")
+    if reasons:
+        cause = "some clients drop a tool with this input schema"
+        fix = "use a plain object at the root, inline each $ref, and give every array `items`"
+        yield finding(None, cause, f"{cause}: it has {reasons[0]}", fix=fix, severity="warn")

@@ -1,0 +1,21 @@
+"""Only Blender's main thread touches `bpy`."""
+
+from blendcheck.config import Case
+from blendcheck.errors import Skip
+from blendcheck.study import Study
+from blendcheck.tool import Tool
+from blendcheck.verdict import Verdict, finding
+
+
+def check(study: Study, tool: Tool, case: Case) -> Verdict:
+    good = study.observe(tool, case)
+    if not good.trace["sites"]:
+        raise Skip("none of the add-on's code ran")
+    calls = [good, *(trial.seen for trial in study.bad_calls(tool, case) if trial.seen)]
+    for seen in calls:
+        if seen.trace["offThread"]:
+            fix = "queue the work, and run it from a bpy.app.timers callback"
+            return Verdict(
+                [finding(seen, "bpy is used from another thread", at=seen.trace["offThread"][0], fix=fix)], ""
+            )
+    return Verdict([], "only the main thread used bpy")

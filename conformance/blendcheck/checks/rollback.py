@@ -1,0 +1,80 @@
+"""Wherever Blender fails during a call, nothing is left behind."""
+
+from collections import Counter
+from typing import Literal
+
+from blendcheck import debris
+from blendcheck.config import Case
+from blendcheck.errors import Lost, Skip, Untested
+from blendcheck.lab import Lab
+from blendcheck.observation import Observation, data_only
+from blendcheck.report import FaultPoint, Finding
+from blendcheck.study import Study
+from blendcheck.text import count
+from blendcheck.tool import Tool
+from blendcheck.trace import Point
+from blendcheck.verdict import Verdict, finding, loss
+
+
+def check(study: Study, tool: Tool, case: Case) -> Verdict:
+    if study.observe(tool, case).replaced_file:
+        raise Skip("it opens another file")
+    return sweep(study.lab, tool, case, exhaustive=study.options.exhaustive, only=study.options.fault)
+
+
+def fault_points(seen: Observation) -> list[Point]:
+    """The call's operations up to its commit: the last push, and the removals just before it."""
+    points = list(seen.trace["points"])
+    pushes = [index for index, point in enumerate(points) if point["effect"] == "push"]
+    del points[pushes[-1] if pushes else len(points) :]
+    while points and points[-1]["effect"] == "removal":
+        points.pop()
+    return points
+
+
+def sweep(lab: Lab, tool: Tool, case: Case, *, exhaustive: bool, only: int | None = None) -> Verdict:
+    whole = lab.run(tool, case)
+    points = fault_points(whole)
+    if not points and not (whole.changes and whole.trace["points"]):
+        raise Skip(
+            "its changes are not made by the add-on's own code"
+            if whole.changes
+            else "it has no operation that could fail"
+        )
+    if only is not None and not 0 < only <= len(points):
+        raise Skip(f"it has {count(len(points), 'fault point')}, so there is no number {only}")
+
+    hits = Counter(point["key"] for point in points)
+    tried: list[FaultPoint] = []
+    merged: dict[object, Finding] = {}
+    for number, point in enumerate(points, 1):
+        if number != only and not (only is None and (exhaustive or point["hit"] in (1, 2, hits[point["key"]]))):
+            continue
+        try:
+            trial = lab.run(tool, case, fault=point)
+            if not trial.trace["fired"]:
+                continue
+            found = _swallowed(lab, trial, whole) if trial.reply.ok else debris.left_by(lab, trial)
+        except Lost as error:
+            found, trial = loss(error), None
+        tried.append({**point["stack"][0], "number": number, "outcome": _outcome(found)})
+        if found:
+            found |= {"origin": "injected-fault", "at": point["stack"][0], "via": point["stack"][1:], "faults": []}
+            merged.setdefault(debris.signature(found), found)["faults"].append(number)
+        if trial is None:  # The states to compare with have gone with that Blender.
+            break
+    if points and not tried:
+        raise Untested("no fault fired: the call takes another path each time it is made")
+    return Verdict(list(merged.values()), f"clean at {count(len(tried), 'fault point')}", points=tried)
+
+
+def _swallowed(lab: Lab, trial: Observation, whole: Observation) -> Finding | None:
+    """A call that gets past a fault must still do all of its work."""
+    missing = data_only(lab.diff(whole.after, trial.after))
+    fix = "report the failure and roll back, or say in `warnings` what was not done"
+    cause = "a fault is swallowed: the call reports success with different data"
+    return finding(trial, cause, changes=missing, fix=fix, severity="warn") if missing else None
+
+
+def _outcome(found: Finding | None) -> Literal["clean", "leak", "swallowed"]:
+    return "clean" if not found else "leak" if found["severity"] == "fail" else "swallowed"

@@ -1,0 +1,34 @@
+"""A call changes what its golden says, and nothing else."""
+
+import difflib
+import json
+
+from blendcheck import goldens
+from blendcheck.config import Case
+from blendcheck.errors import Skip
+from blendcheck.state.change import render
+from blendcheck.study import GENERATED, Study
+from blendcheck.tool import Tool
+from blendcheck.verdict import Verdict, finding
+
+
+def check(study: Study, tool: Tool, case: Case) -> Verdict:
+    seen = study.observe(tool, case)
+    lines = (render(seen.changes) if seen.changes else "no change").splitlines()
+    if case.name == GENERATED:  # Another seed or schema gives other arguments, and so another change.
+        lines.insert(0, f"call {json.dumps(case.arguments, sort_keys=True)} on {case.fixture}")
+    path = goldens.path_of(study.config.resolve(study.config.snapshots), tool.name)
+    if study.options.update_snapshots:
+        goldens.write(path, case.name, "\n".join(lines))
+        return Verdict([], "golden written")
+    golden = goldens.read(path, case.name)
+    if golden is None:
+        raise Skip("no golden yet: write one with --update-snapshots")
+    expected = golden.splitlines()
+    if case.name == GENERATED and expected[:1] != lines[:1]:
+        raise Skip("its golden is for other generated arguments: pin the case with --save-cases")
+    if [line.rstrip() for line in expected] == [line.rstrip() for line in lines]:
+        return Verdict([], "same as its golden")
+    difference = "\n".join(difflib.unified_diff(expected, lines, "golden", "this run", lineterm="", n=2))
+    fix = "fix the tool or, if the change is meant, run with --update-snapshots"
+    return Verdict([finding(seen, "the change differs from its golden", detail=difference, fix=fix)], "")

@@ -1,0 +1,93 @@
+"""A call that changes the scene is one labelled undo step, and a call that does not is none."""
+
+from blendcheck.config import Case
+from blendcheck.errors import Skip
+from blendcheck.lab import Lab
+from blendcheck.observation import Observation, data_only
+from blendcheck.report import Finding
+from blendcheck.state.change import Change, is_outside_undo
+from blendcheck.study import Study
+from blendcheck.tool import Tool
+from blendcheck.trace import Source
+from blendcheck.verdict import Verdict, finding
+
+DEFAULT_LABELS = ("", "undo", "add an undo step *function may be moved*")
+
+
+def check(study: Study, tool: Tool, case: Case) -> Verdict:
+    first = study.observe(tool, case)
+    if study.config.settings(tool.name).undo == "history":
+        raise Skip("it moves through the undo history on purpose")
+    if first.replaced_file:
+        raise Skip("it opens another file, which starts a new undo history")
+    seen = study.lab.run(tool, case)  # A second call, since the first may set up a history of the server's own.
+    findings = judge(study.lab, seen)
+    if not (findings or seen.changes or tool.seems_read_only or not seen.trace["points"]):
+        raise Skip("this case changes nothing, so it shows nothing about undo")
+    return Verdict(findings, f"one step, {seen.steps_added[0]['label']!r}" if seen.steps_added else "no step, rightly")
+
+
+def judge(lab: Lab, seen: Observation) -> list[Finding]:
+    """Judge the call that has just succeeded. This may press undo and redo."""
+    return miscounted(lab, seen) or (_irreversible(lab, seen) if seen.steps_added else [])
+
+
+def undoable(changes: list[Change]) -> list[Change]:
+    """Without the state that Blender's undo never restores, whatever a tool does."""
+    return [change for change in changes if not is_outside_undo(change)]
+
+
+def miscounted(lab: Lab, seen: Observation) -> list[Finding]:
+    steps, points = seen.steps_added, seen.trace["points"]
+    pushes = _pushes(seen)
+    if seen.steps_lost:
+        return [finding(seen, "the call undoes an earlier step", fix="leave the user's undo history alone")]
+    if lab.config.settings(seen.tool.name).undo == "none":
+        fix = 'drop the push, or `undo = "none"` from the config'
+        return [finding(seen, "the call adds a step against its undo policy", fix=fix)] if steps else []
+    if not seen.changes and (seen.tool.seems_read_only or len(points) == len(pushes)):
+        at = pushes[0] if pushes else None
+        return [finding(seen, "a read-only call adds an undo step", at=at, fix="drop the push")] if steps else []
+    if len(steps) > 1:
+        title = f"the call adds {len(steps)} undo steps: {', '.join(repr(step['label']) for step in steps)}"
+        at, fix = pushes[0] if pushes else None, "push once, after the last change"
+        return [
+            finding(
+                seen, "the call adds several undo steps", title, at=at, changes=_left_after_undo(lab, seen), fix=fix
+            )
+        ]
+    if not steps and data_only(undoable(seen.changes)):
+        at, fix = points[-1]["stack"][0] if points else None, "end with bpy.ops.ed.undo_push(message=...)"
+        return [finding(seen, "the call adds no undo step", at=at, changes=seen.changes, fix=fix)]
+    return []
+
+
+def _irreversible(lab: Lab, seen: Observation) -> list[Finding]:
+    findings = []
+    at = next(reversed(_pushes(seen)), None)
+    if left := _left_after_undo(lab, seen):
+        fix = (
+            "push in object mode: leave edit mode, change, push, and go back"
+            if "EDIT" in seen.before.mode
+            else "push after the last change"
+        )
+        findings.append(finding(seen, "undo does not give the state before", at=at, changes=left, fix=fix))
+    elif not lab.move("redo"):
+        findings.append(finding(seen, "the step cannot be redone", at=at, fix="push after the last change"))
+    elif lost := data_only(undoable(lab.diff(seen.after, lab.state))):
+        findings.append(
+            finding(seen, "redo does not give the state after", at=at, changes=lost, fix="push after the last change")
+        )
+    if seen.steps_added[0]["label"].strip().lower() in DEFAULT_LABELS:
+        fix = "pass a message that tells the user what Ctrl+Z will reverse"
+        findings.append(finding(seen, "the undo step has no label of its own", at=at, fix=fix, severity="warn"))
+    return findings
+
+
+def _left_after_undo(lab: Lab, seen: Observation) -> list[Change]:
+    lab.move("undo")
+    return undoable(lab.diff(seen.before, lab.state))
+
+
+def _pushes(seen: Observation) -> list[Source]:
+    return [point["stack"][0] for point in seen.trace["points"] if point["effect"] == "push"]

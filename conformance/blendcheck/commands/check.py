@@ -1,0 +1,124 @@
+"""`blendcheck check`: a thin front on the pytest items."""
+
+import argparse
+import os
+import sys
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from blendcheck.errors import CannotRun
+from blendcheck.options import FLAGS, Options
+from blendcheck.output import FORMATS, write_reports, write_text
+from blendcheck.report import FAILING, Report, Result
+from blendcheck.text import printable
+
+if TYPE_CHECKING:
+    from blendcheck.config import Config
+    from blendcheck.host import Host
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--config", type=Path, metavar="FILE", help="the config (default: the one in this folder)")
+    source.add_argument("--reference", action="store_true", help="check the reference server")
+    for flag, settings in FLAGS.items():
+        parser.add_argument(f"--{flag}", **settings)
+    parser.add_argument(
+        "-n", dest="workers", type=int, default=1, help="run this many workers, each with its own Blender"
+    )
+    parser.add_argument(
+        "--tx", action="append", default=[], metavar="SPEC", help="add a pytest-xdist worker, such as socket=HOST:PORT"
+    )
+    parser.add_argument("--save-cases", type=Path, metavar="FILE", help="write the generated cases as config")
+    for name in FORMATS:
+        parser.add_argument(f"--{name}", metavar="FILE", help=f"write the {name} report")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from blendcheck.config import find
+    from blendcheck.host import Host
+
+    started = time.perf_counter()
+    config = find(arguments.config, reference=arguments.reference)
+    if arguments.save_cases and arguments.save_cases.exists():
+        raise CannotRun(f"{arguments.save_cases} exists: --save-cases only writes a new file")
+    workers = [*arguments.tx, *([f"{arguments.workers}*popen"] if arguments.workers > 1 else [])]
+    with ExitStack() as stack:
+        host = None if workers else stack.enter_context(closing(Host(config)))  # Blender starts while pytest loads.
+        report = _run_items(config, Options.parsed(arguments), host, workers)
+    report["seconds"] = round(time.perf_counter() - started, 2)
+
+    from blendcheck.reports import terminal
+
+    print(terminal.render(report))
+    write_reports(report, {name: getattr(arguments, name) for name in FORMATS if getattr(arguments, name)})
+    if arguments.save_cases:
+        write_text(arguments.save_cases, _cases_as_config(report))
+    return int(any(result["status"] in FAILING for result in report["results"]))
+
+
+def _run_items(config: "Config", options: Options, host: "Host | None", workers: list[str]) -> Report:
+    import pytest
+
+    from blendcheck.items import Run
+
+    run = Run(config, options, host)
+    run.on_progress = _Progress()
+    arguments = [
+        *(f"--config-file={os.devnull}", f"--rootdir={config.root}", "--noconftest", "--disable-plugin-autoload"),
+        *(
+            "-pno:terminal",
+            "-pno:cacheprovider",
+            "-pno:faulthandler",
+            "-pblendcheck.plugin",
+            "--assert=plain",
+            "--capture=no",
+        ),
+        *("--blendcheck", f"--blendcheck-config={config.path}", *options.flags("--blendcheck-"), str(config.path)),
+    ]
+    if workers:
+        arguments += [
+            "-pxdist.plugin",
+            "--dist=loadscope",
+            "--max-worker-restart=0",
+            *(f"--tx={spec}" for spec in workers),
+        ]
+    for variable in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):  # They are meant for the user's own tests.
+        os.environ.pop(variable, None)
+    code = pytest.main(arguments, plugins=[run])
+    if run.refusal:
+        raise CannotRun(run.refusal)
+    if code == pytest.ExitCode.INTERRUPTED:
+        raise KeyboardInterrupt
+    if code not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
+        raise CannotRun(f"pytest could not run the checks: {code!r}")
+    return run.report()
+
+
+class _Progress:
+    """One line that updates on a terminal; elsewhere, a line for each tool."""
+
+    def __init__(self) -> None:
+        self._announced: set[str] = set()
+
+    def __call__(self, done: int, total: int, result: Result) -> None:
+        tool = "chains" if result["check"] == "chains" else printable(result["tool"])
+        if sys.stderr.isatty():
+            line = f"[{done}/{total}] {tool[:50]} {result['check']}" if done < total else ""
+            print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
+        elif tool not in self._announced:
+            self._announced.add(tool)
+            print(f"[{done}/{total}] {tool}", file=sys.stderr)
+
+
+def _cases_as_config(report: Report) -> str:
+    import tomli_w
+
+    tables = {
+        tool["name"]: {"cases": generated}
+        for tool in report["tools"]
+        if (generated := [{**case, "name": case["fixture"]} for case in tool["cases"] if case["name"] == "generated"])
+    }
+    return tomli_w.dumps({"tools": tables})

@@ -1,0 +1,236 @@
+"""Reads and validates blendcheck.toml."""
+
+import difflib
+import fnmatch
+import re
+import sys
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr, ValidationError, model_validator
+
+from blendcheck.errors import CannotRun
+from blendcheck.text import printable
+
+FILE_NAME = "blendcheck.toml"
+MAX_BYTES = 10_000_000
+Mode = Literal["object", "edit", "edit-armature", "pose"]
+
+# A wheel carries the reference config, goldens and scenes inside the package; a checkout has them at its root.
+_PACKAGED = Path(__file__).parent / "reference"
+REFERENCE_ROOT = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2]
+BUILT_IN_FIXTURES = REFERENCE_ROOT / "fixtures" / "blend"
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, table: Any) -> Any:
+        for key in table if isinstance(table, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key {key!r}; {suggest(key, cls.model_fields)}")
+        return table
+
+
+class Command(Table):
+    command: str
+    params: dict[str, JsonValue] = {}
+
+
+class Case(Table):
+    """A start state and a call to make in it."""
+
+    name: str = ""
+    fixture: str = ""
+    mode: Mode | None = None
+    setup: list[Command] = []
+    arguments: dict[str, JsonValue] = {}
+    equals: list[Command] = []
+    fails: bool | str = False
+
+
+class ToolSettings(Table):
+    cases: list[Case] = []
+    skip: str | None = Field(default=None, min_length=1)
+    undo: Literal["step", "none", "history"] = "step"
+
+    @model_validator(mode="after")
+    def _one_good_case(self) -> Self:
+        if self.cases and all(case.fails for case in self.cases):
+            raise ValueError("every case has `fails`; add one that succeeds")
+        return self
+
+
+class Gateway(Table):
+    """One tool that stands in front of many: `tool({name: ..., arguments: ...})`."""
+
+    tool: str
+    name: str = "name"
+    arguments: str = "arguments"
+    catalog: Command
+
+
+class ServerSettings(Table):
+    command: list[str] | None = Field(default=None, min_length=1)
+    url: str | None = Field(default=None, pattern=r"^https?://")
+    env: dict[str, str | int] = {}
+    headers: dict[str, str] = {}
+    setup: list[Command] = []
+    gateway: Gateway | None = None
+
+    @model_validator(mode="after")
+    def _reachable(self) -> Self:
+        if not (self.command or self.url):
+            raise ValueError("give a `command`, a `url`, or both")
+        return self
+
+
+class BlenderSettings(Table):
+    addon: str = Field(min_length=1)
+    start: str | None = None
+    env: dict[str, str | int] = {}
+    fixtures: list[str] = []
+    executable: str | None = None
+    python: str | None = None
+    background: bool = False
+
+    @model_validator(mode="after")
+    def _one_blender(self) -> Self:
+        if self.executable and self.python:
+            raise ValueError("give `executable` or `python`, not both")
+        return self
+
+
+class Dialect(Table):
+    """Where a server that does not use the envelope puts things. Paths are dotted keys; "" is the whole reply."""
+
+    success: str | None = None
+    error: str | None = None
+    error_text: re.Pattern[str] | None = None
+    code: str | None = None
+    names: str = ""
+
+
+class Config(Table):
+    version: Literal[1] = 1
+    snapshots: str = "snapshots"
+    baseline: str | None = None
+    timeout: float = Field(30, gt=0, le=86_400)
+    server: ServerSettings
+    blender: BlenderSettings
+    dialect: Dialect | None = None
+    tools: dict[str, ToolSettings] = {}
+    _path: Path = PrivateAttr()
+
+    @property
+    def path(self) -> Path:
+        return self._path
+
+    @property
+    def root(self) -> Path:
+        return self._path.parent
+
+    def resolve(self, path: str) -> Path:
+        return self.root / Path(self.expand(path)).expanduser()
+
+    def expand(self, text: str, variables: Mapping[str, object] | None = None) -> str:
+        """Fill in the placeholders. Other braces are left alone, for JSON in a command line."""
+        values = {"root": self.root, "python": sys.executable, **(variables or {})}
+        return re.sub(r"\{(\w+)\}", lambda match: str(values.get(match[1], match[0])), text)
+
+    def settings(self, tool: str) -> ToolSettings:
+        """A tool's own table, else the first whose name is a pattern that matches."""
+        matching = (table for pattern, table in self.tools.items() if fnmatch.fnmatchcase(tool, pattern))
+        return self.tools.get(tool) or next(matching, None) or ToolSettings()
+
+    def fixtures(self) -> dict[str, Path]:
+        """Every scene that a case can name, the user's first."""
+        scenes = {path.stem: path for path in map(self.resolve, self.blender.fixtures)}
+        return scenes | {path.stem: path for path in BUILT_IN_FIXTURES.glob("*.blend") if path.stem not in scenes}
+
+    def default_fixtures(self) -> list[str]:
+        return [Path(path).stem for path in self.blender.fixtures] or ["stage", "studio"]
+
+
+def suggest(wrong: str, known: Any) -> str:
+    close = difflib.get_close_matches(wrong, list(known), n=1)
+    return f"did you mean {close[0]!r}?" if close else f"expected one of: {', '.join(sorted(known)[:20])}"
+
+
+def find(file: Path | None = None, *, reference: bool = False, folder: Path | None = None) -> Config:
+    """The config that a command line asks for: the reference server's, a named file, or the one in this folder."""
+    if reference or file:
+        return load(file or REFERENCE_ROOT / FILE_NAME)
+    folder = folder or Path.cwd()
+    project = folder / "pyproject.toml"
+    if (folder / FILE_NAME).is_file():
+        return load(folder / FILE_NAME)
+    if project.is_file() and "blendcheck" in _read(project).get("tool", {}):
+        return load(project)
+    raise CannotRun(
+        f"no {FILE_NAME} in {folder}, and no [tool.blendcheck] in a pyproject.toml. "
+        "Run `blendcheck init` to write one, or name one with --config."
+    )
+
+
+def load(path: Path) -> Config:
+    table = _read(path)
+    if path.name == "pyproject.toml":
+        table = table.get("tool", {}).get("blendcheck", {})
+    try:
+        config = Config.model_validate(table)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ".".join(map(str, problem["loc"][:8])) or "top level"
+        raise CannotRun(printable(f"{path}: {where}: {problem['msg'].removeprefix('Value error, ')}")) from None
+    config._path = path.parent.resolve() / path.name
+    _check_fixtures(config)
+    for tool, settings in config.tools.items():
+        _name_cases(config, tool, settings.cases)
+    return config
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise CannotRun(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise CannotRun(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise CannotRun(f"{path} is not UTF-8 text, as TOML must be") from None
+    except tomllib.TOMLDecodeError as error:
+        raise CannotRun(f"{path} is not valid TOML: {error}") from None
+    except RecursionError:
+        raise CannotRun(f"{path} is nested too deeply") from None
+
+
+def _check_fixtures(config: Config) -> None:
+    paths = [config.resolve(path) for path in config.blender.fixtures]
+    for index, path in enumerate(paths):
+        if not path.is_file():
+            raise CannotRun(f"{config.path}: blender.fixtures: {path} does not exist")
+        if path.stem in (earlier.stem for earlier in paths[:index]):
+            raise CannotRun(f"{config.path}: blender.fixtures: two scenes are named {path.stem!r}")
+
+
+def _name_cases(config: Config, tool: str, cases: list[Case]) -> None:
+    """Give each case its fixture and a name that is unique within the tool."""
+    fixtures = config.fixtures()
+    taken = [case.name for case in cases if case.name]
+    if len(set(taken)) < len(taken):
+        raise CannotRun(f"{config.path}: tools.{tool}: two cases have the same name")
+    for case in cases:
+        case.fixture = case.fixture or config.default_fixtures()[0]
+        if case.fixture not in fixtures:
+            raise CannotRun(
+                f"{config.path}: tools.{tool}: no fixture {case.fixture!r}; {suggest(case.fixture, fixtures)}"
+            )
+        if not case.name:
+            numbered = (f"{case.fixture}-{number}" for number in range(2, len(cases) + 2))
+            case.name = next(name for name in (case.fixture, *numbered) if name not in taken)
+            taken.append(case.name)

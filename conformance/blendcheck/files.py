@@ -1,0 +1,56 @@
+"""The files that calls work on: copies of the fixtures, and whatever the calls write."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from blendcheck import jsontree
+from blendcheck.cases.samples import write_samples
+from blendcheck.sandbox import Sandbox
+
+
+class Files:
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._mirror = sandbox.root / "copies"
+        self._folders = {sandbox.work}
+        self._copies: dict[Path, tuple[Path, int]] = {}  # each copy's source, and its own time stamp
+        self._present: set[Path] = set()
+        self._mentioned: set[str] = set()
+        write_samples(sandbox.work)
+
+    def copy(self, source: Path) -> Path:
+        """A copy of `source`. Copies keep their places relative to each other, so relative links hold."""
+        source = Path(os.path.abspath(source))  # noqa: PTH100 - folds `..` as Blender does, without following links
+        copy = self._mirror / source.relative_to(source.anchor)
+        if copy not in self._copies:
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            self._folders.add(copy.parent)
+            self._refresh(source, copy)
+        return copy
+
+    def before_call(self, arguments: dict[str, Any]) -> None:
+        if not self._mentioned:
+            self._present = self._listing()
+        self._mentioned |= {Path(text).stem for _, text in jsontree.strings(arguments)} - {""}
+
+    def restore(self) -> bool:
+        """Undo what calls did to files that they were told about. False if there was nothing to undo."""
+        appeared = self._listing() - self._present - set(self._copies) if self._mentioned else set()
+        written = [path for path in appeared if path.name.startswith(tuple(self._mentioned))]
+        self._mentioned.clear()
+        for path in written:
+            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+        spoiled = [
+            copy for copy, (_, stamp) in self._copies.items() if not copy.exists() or copy.stat().st_mtime_ns != stamp
+        ]
+        for copy in spoiled:
+            self._refresh(self._copies[copy][0], copy)
+        return bool(written or spoiled)
+
+    def _refresh(self, source: Path, copy: Path) -> None:
+        shutil.copyfile(source, copy)
+        self._copies[copy] = source, copy.stat().st_mtime_ns
+
+    def _listing(self) -> set[Path]:
+        return {path for folder in self._folders for path in folder.iterdir()}

@@ -1,0 +1,176 @@
+"""What checks work with: put Blender in a start state, call a tool, undo, and see what changed."""
+
+import weakref
+from typing import Any
+
+from blendcheck import jsontree, reply
+from blendcheck.config import Case, Config, suggest
+from blendcheck.errors import CannotRun, Lost, Skip, Untested
+from blendcheck.files import Files
+from blendcheck.host import Host
+from blendcheck.observation import Observation, State
+from blendcheck.state.change import Change
+from blendcheck.tool import Tool
+from blendcheck.trace import Point, Source
+
+
+class Lab:
+    """One server and its Blender. After a crash or a hang, the next `reset` starts both anew."""
+
+    def __init__(self, config: Config, host: Host | None = None) -> None:
+        self.config = config
+        self.host = host or Host(config)
+        self._fixtures = config.fixtures()
+        self.files = Files(self.host.sandbox)
+        self._forgotten: list[int] = []
+        self._start: object = None  # which start state Blender is in, as long as nothing has changed it
+        self._lost = False
+        try:
+            self.tools = self._list_tools()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.host.close()
+
+    def tool(self, name: str) -> Tool:
+        if name not in self.tools:
+            raise CannotRun(f"the server has no tool {name!r}; {suggest(name, self.tools)}")
+        return self.tools[name]
+
+    def reset(self, case: Case, *, stay_out: bool = False) -> State:
+        """Go to the case's start: its fixture, set-up calls and mode. `stay_out` selects, but stays in object mode."""
+        names = [text for _, text in jsontree.strings(case.arguments)] if case.mode else []
+        start = (case.fixture, case.mode, case.setup, names, stay_out)
+        if self._lost:
+            self._restart()
+        if self.files.restore() or start != self._start:
+            self._start = None
+            self._load(case.fixture)
+            for step in case.setup:
+                answer = self._send(self.tool(step.command), self.host.expand(step.params))[0]
+                if not answer.ok:
+                    raise Untested(f"the set-up call {step.command} was refused: {answer.summary()}")
+            if case.mode and not self.ask("scene.enter", mode=case.mode, names=names, stay_out=stay_out):
+                raise Skip(f"{case.fixture} has no object for {case.mode} mode")
+            self._look(since=None)
+            self._start = start
+        return self.state
+
+    def run(self, tool: Tool, case: Case, fault: Point | None = None) -> Observation:
+        """Make the case's call from the case's start."""
+        self.reset(case)
+        return self.call(tool, case.arguments, fault)
+
+    def call(self, tool: Tool, arguments: dict[str, Any], fault: Point | None = None) -> Observation:
+        """Call a tool in the present state. With a `fault`, Blender fails at that point."""
+        before, start, self._start = self.state, self._start, None
+        try:
+            answer, trace = self._send(tool, self.host.expand(arguments), fault)
+            changes, replaced = self._look(since=before)
+        except Lost as error:
+            error.call = {"tool": tool.name, "arguments": arguments}
+            raise
+        if not changes and self.state.history == before.history:
+            self._start = start
+        self._lost = replaced and not self.ask("addon.is_enabled")
+        junk = self.host.connect().junk
+        seen = Observation(tool, arguments, answer, before, self.state, changes, trace, replaced, junk.copy())
+        junk.clear()
+        return seen
+
+    def move(self, direction: str) -> bool:
+        """Press "undo" or "redo". False if Blender has no such step."""
+        self._start = None
+        moved = self.ask("history.move", direction=direction)
+        self._look(since=self.state)
+        return bool(moved)
+
+    def plant(self, name: str) -> None:
+        """Add an empty object."""
+        self._start = None
+        self.ask("scene.plant", name=name)
+        self._look(since=None)
+
+    def diff(self, before: State, after: State) -> list[Change]:
+        return list(self.ask("scene.difference", before=before.number, after=after.number))
+
+    def locate(self, seen: Observation, text: str) -> Source | None:
+        """The line of the call's handler that holds `text` as a literal, else the handler."""
+        found: Source | None = (
+            None if self._lost else self.ask("faults.find_literal", sites=seen.trace["sites"], text=text)
+        )
+        return found or seen.handler
+
+    def ask(self, request: str, /, **params: Any) -> Any:
+        try:
+            return self.host.blender.ask(request, **params)
+        except Lost:
+            self._lost = True
+            raise
+
+    def _send(self, tool: Tool, arguments: dict[str, Any], fault: Point | None = None) -> tuple[reply.Reply, Any]:
+        name, gateway = tool.name, self.config.server.gateway
+        if gateway and tool.behind_gateway:
+            name, arguments = gateway.tool, {gateway.name: name, gateway.arguments: arguments}
+        self.files.before_call(arguments)
+        self.ask("faults.begin", fault=fault and (fault["key"], fault["hit"]))
+        try:
+            result = self.host.connect().call(name, arguments, self.config.timeout)
+        except Lost:
+            self._lost = True
+            raise
+        return reply.read(result, self.config.dialect), self.ask("faults.end")
+
+    def _look(self, since: State | None) -> tuple[list[Change], bool]:
+        forget, self._forgotten[:] = self._forgotten.copy(), []
+        seen = self.ask("scene.look", since=since and since.number, forget=forget)
+        entities = since.entities if since and seen["entities"] is None else seen["entities"]
+        self.state = State(seen["number"], seen["history"], seen["mode"], entities)
+        weakref.finalize(self.state, self._forgotten.append, self.state.number)
+        return seen["changes"], seen["replaced"]
+
+    def _load(self, fixture: str) -> None:
+        """Open a copy of the fixture, with copies of the files that it links to by relative path."""
+        if fixture not in self._fixtures:
+            raise CannotRun(f"no fixture {fixture!r}; {suggest(fixture, self._fixtures)}")
+        source = self._fixtures[fixture]
+        try:
+            copied: set[str] = set()
+            while missing := set(self.ask("scene.load", path=str(self.files.copy(source)))) - copied:
+                copied |= missing
+                if not [self.files.copy(source.parent / link) for link in missing if (source.parent / link).is_file()]:
+                    return
+        except (CannotRun, Lost, OSError) as error:
+            raise CannotRun(f"cannot open the fixture {source}: {error}") from None
+
+    def _restart(self) -> None:
+        self.host.close()
+        self.host = Host(self.config)
+        self.host.connect()
+        self.files, self._forgotten, self._start, self._lost = Files(self.host.sandbox), [], None, False
+
+    def _list_tools(self) -> dict[str, Tool]:
+        connection = self.host.connect()
+        tools = {definition["name"]: Tool(definition) for definition in connection.list_tools()}
+        if gateway := self.config.server.gateway:
+            try:
+                result = connection.call(gateway.catalog.command, gateway.catalog.params, self.config.timeout)
+            except Lost as error:
+                raise CannotRun(f"the gateway's catalog call failed: {error}") from None
+            catalog = reply.read(result, self.config.dialect)
+            entries = [item for _, item in jsontree.walk(catalog.body) if _is_definition(item)]
+            if not entries:
+                raise CannotRun(
+                    f"the gateway's catalog has no entry with a name and an inputSchema: {catalog.summary()}"
+                )
+            tools.pop(gateway.tool, None)
+            tools |= {entry["name"]: Tool(entry, behind_gateway=True) for entry in entries}
+        if not tools:
+            raise CannotRun("the server lists no tools")
+        return tools
+
+
+def _is_definition(item: Any) -> bool:
+    return isinstance(item, dict) and isinstance(item.get("name"), str) and isinstance(item.get("inputSchema"), dict)

@@ -1,0 +1,33 @@
+"""Fetches a server's `tools/list`, for commands that call no tool."""
+
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from blendcheck.config import Config
+from blendcheck.host import Host
+from blendcheck.sandbox import Sandbox
+
+TIMEOUT = 60
+
+
+def list_tools(
+    *, command: Sequence[str] | None = None, url: str | None = None, config: Config | None = None
+) -> list[dict[str, Any]]:
+    """The tool definitions of a command, a URL or a config. Raises `CannotRun`."""
+    from blendcheck.client import Connection
+
+    if config:
+        with closing(Host(config)) as host:
+            return host.connect().list_tools()
+    with Sandbox() as sandbox:
+        children = {}
+        if command:  # The user typed it, so it runs as it would in their shell.
+            children["the server"] = sandbox.spawn("the server", command, os.environ, piped=True, cwd=Path.cwd())
+        with closing(Connection(children, url, {}, TIMEOUT)) as connection:
+            try:
+                return connection.list_tools()
+            finally:
+                sandbox.close()

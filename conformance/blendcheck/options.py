@@ -1,0 +1,58 @@
+"""The settings of one run. The command line and the pytest plugin both take them from this table."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+CHECK_IDS = (
+    *("refs-match", "refs-resolve", "undo-step", "rollback", "failure-modes", "snapshot", "envelope"),
+    *("main-thread", "context", "annotations", "composite", "batch", "chains"),
+)
+
+FLAGS: dict[str, dict[str, Any]] = {
+    "tool": {"action": "append", "metavar": "NAME", "help": "check only this tool (repeatable)"},
+    "check": {
+        "action": "append",
+        "metavar": "ID",
+        "choices": CHECK_IDS,
+        "help": f"run only this check (repeatable): {', '.join(CHECK_IDS)}",
+    },
+    "case": {"action": "append", "metavar": "NAME", "help": "run only the cases with this name (repeatable)"},
+    "seed": {"type": int, "metavar": "N", "help": "seed for generated arguments and chains (default 0)"},
+    "exhaustive": {"action": "store_true", "help": "try every fault point, not three for each line in a loop"},
+    "all-modes": {"action": "store_true", "help": "also run each case from edit and pose mode"},
+    "fault": {"type": int, "metavar": "N", "help": "try only fault point N"},
+    "chain-steps": {"type": int, "metavar": "N", "help": "how many steps `chains` takes (default 10 for each tool)"},
+    "baseline": {"metavar": "FILE", "help": "known failures: only new and stale ones fail the run"},
+    "update-baseline": {"action": "store_true", "help": "record this run's failures as known"},
+    "update-snapshots": {"action": "store_true", "help": "write what each call changed as its golden"},
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    tool: list[str] = field(default_factory=list)
+    check: list[str] = field(default_factory=list)
+    case: list[str] = field(default_factory=list)
+    seed: int = 0
+    exhaustive: bool = False
+    all_modes: bool = False
+    fault: int | None = None
+    chain_steps: int | None = None
+    baseline: str | None = None
+    update_baseline: bool = False
+    update_snapshots: bool = False
+
+    @classmethod
+    def parsed(cls, namespace: object, prefix: str = "") -> "Options":
+        values = {name: getattr(namespace, prefix + name) for name in cls.__dataclass_fields__}
+        return cls(**{name: value for name, value in values.items() if value is not None})
+
+    def flags(self, prefix: str) -> list[str]:
+        """These options as command-line arguments."""
+        arguments = []
+        for flag in FLAGS:
+            value = getattr(self, flag.replace("-", "_"))
+            for item in value if isinstance(value, list) else [value]:
+                if item is not None and item is not False:
+                    arguments.append(f"{prefix}{flag}" if item is True else f"{prefix}{flag}={item}")
+        return arguments

@@ -1,0 +1,50 @@
+"""The pytest plugin. It does nothing until a config is named on the command line, or a test uses its fixture."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+from blendcheck.options import FLAGS
+
+if TYPE_CHECKING:
+    from blendcheck.lab import Lab
+    from blendcheck.testing import Workbench
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("blendcheck")
+    group.addoption("--blendcheck", action="store_true", help="collect the config's checks too")
+    group.addoption("--blendcheck-config", metavar="FILE", help="the config (default: the one in pytest's rootdir)")
+    group.addoption("--blendcheck-json", metavar="FILE", help="write the checks' report")
+    for flag, settings in FLAGS.items():
+        group.addoption(f"--blendcheck-{flag}", **settings)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    named = [Path(argument.partition("::")[0]) for argument in config.args]
+    named = [path for path in named if path.suffix == ".toml" and path.name.startswith("blendcheck")]
+    if named or config.getoption("blendcheck"):
+        from blendcheck.items import Run
+
+        if not any(isinstance(plugin, Run) for plugin in config.pluginmanager.get_plugins()):  # The CLI brings its own.
+            config.pluginmanager.register(Run.from_pytest(config, next(iter(named), None)), "blendcheck-run")
+
+
+@pytest.fixture(scope="session")
+def blendcheck_lab(pytestconfig: pytest.Config) -> Iterator["Lab"]:
+    """The server and its Blender, shared by the session's tests."""
+    from blendcheck.items import find_config, open_lab
+
+    lab = open_lab(find_config(pytestconfig))
+    yield lab
+    lab.close()
+
+
+@pytest.fixture
+def blendcheck(blendcheck_lab: "Lab") -> "Workbench":
+    """Loads scenes and calls the server's tools."""
+    from blendcheck.testing import Workbench
+
+    return Workbench(blendcheck_lab)

@@ -1,0 +1,154 @@
+"""Records the Blender operations of one tool call, and makes a chosen one fail."""
+
+import sys
+import threading
+from collections import Counter
+from types import FrameType
+from typing import Any
+
+from blendcheck.probe import operations, rewrite, timers
+from blendcheck.probe.operations import Effect
+from blendcheck.trace import FAULT_MESSAGE, Point, Source, Trace
+
+MAX_POINTS = 100_000
+Stack = tuple[tuple[str, int], ...]  # the add-on's frames, innermost first
+
+
+class _Recording:
+    def __init__(self, fault: tuple[str, int] | None) -> None:
+        self.fault = fault
+        self.fired = False
+        self.sites: dict[int, int] = {}  # in order of first use, each with the thread that last ran it
+        self.points: list[tuple[Stack, int, Effect]] = []
+        self.hits: Counter[Stack] = Counter()
+        self.off_thread: dict[Stack, None] = {}
+
+
+_recording: _Recording | None = None
+_idle_stacks: set[Stack] = set()
+_idle_sites: set[int] = set()
+
+
+def call_hook(site: int, function: Any) -> Any:
+    if (recording := _recording) is None:
+        return function
+    recording.sites[site] = threading.get_ident()
+    if function is setattr or function is delattr:
+
+        def store(target: Any, attribute: str, *value: Any) -> None:
+            function(store_hook(site, target, attribute, function is delattr), attribute, *value)
+
+        return store
+    effect = operations.effect_of(function)
+    if effect is None:
+        return function
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        _reach(effect)
+        return function(*args, **kwargs)
+
+    return call
+
+
+def store_hook(site: int, target: Any, attribute: str | None, deleting: bool) -> Any:
+    if recording := _recording:
+        recording.sites[site] = threading.get_ident()
+        if operations.is_store(target, attribute):
+            _reach("removal" if deleting else "change")
+    return target
+
+
+def learn_idle() -> None:
+    """Note what the add-on's timers do with no call to serve. That is no tool's work."""
+    begin()
+    assert _recording
+    recording = _recording
+    timers.pump()
+    end()
+    _idle_stacks.update(recording.hits)
+    _idle_sites.update(recording.sites.copy())
+
+
+def begin(fault: tuple[str, int] | None = None) -> None:
+    """Start recording. `fault` is the `key` and `hit` of the point that must fail."""
+    global _recording
+    _recording = _Recording(fault)
+    timers.hurry = True
+
+
+def end() -> Trace:
+    global _recording
+    timers.pump()  # work that the tool put off until after its reply
+    timers.hurry = False
+    recording, _recording = _recording, None
+    assert recording
+    threads = recording.sites.copy()
+    sites = [site for site in threads if site not in _idle_sites]
+    used = (rewrite.sites[site] for site in sites)
+    functions = {(site.module.file, site.function): site.module for site in used if site.function}
+    return {
+        "fired": recording.fired,
+        "points": [] if recording.fault else [_point(*point) for point in recording.points],
+        "offThread": [_sources(stack)[0] for stack in recording.off_thread],
+        "functions": [
+            {"name": function.name, "docstring": function.docstring, "at": _source(module, function.line)}
+            for (_, function), module in ([] if recording.fault else functions.items())
+        ],
+        "sites": sites,
+        "onMain": any(threads[site] == threading.get_ident() for site in sites),
+    }
+
+
+def find_literal(sites: list[int], text: str) -> Source | None:
+    """The last line, in the functions that hold `sites`, with `text` as a string or a keyword."""
+    spellings = (f'"{text}"', f"'{text}'", f"{text}=")
+    for site in (rewrite.sites[number] for number in reversed(sites)):
+        for line in range(site.function.end, site.function.line, -1) if site.function else ():
+            if any(spelling in site.module.lines[line - 1] for spelling in spellings):
+                return _source(site.module, line)
+    return None
+
+
+def _reach(effect: Effect) -> None:
+    recording = _recording
+    on_main = threading.current_thread() is threading.main_thread()
+    if recording is None or (effect == "read" and on_main):
+        return
+    stack = _stack()
+    if not on_main:
+        recording.off_thread[stack] = None
+    if effect == "read" or stack in _idle_stacks:
+        return
+    recording.hits[stack] += 1
+    hit = recording.hits[stack]
+    if len(recording.points) < MAX_POINTS or effect == "push":
+        recording.points.append((stack, hit, effect))
+    if recording.fault and not recording.fired and hit == recording.fault[1] and _key(stack) == recording.fault[0]:
+        recording.fired = True
+        raise RuntimeError(FAULT_MESSAGE)
+
+
+def _stack() -> Stack:
+    frames = []
+    frame: FrameType | None = sys._getframe(2)
+    while frame:
+        if frame.f_code.co_filename in rewrite.modules:
+            frames.append((frame.f_code.co_filename, frame.f_lineno))
+        frame = frame.f_back
+    return tuple(frames)
+
+
+def _key(stack: Stack) -> str:
+    return " ".join(f"{rewrite.modules[path].file}:{line}" for path, line in stack)
+
+
+def _point(stack: Stack, hit: int, effect: Effect) -> Point:
+    return {"key": _key(stack), "hit": hit, "effect": effect, "stack": _sources(stack[:4])}
+
+
+def _sources(stack: Stack) -> list[Source]:
+    return [_source(rewrite.modules[path], line) for path, line in stack] or [{"file": "?", "line": 0, "code": ""}]
+
+
+def _source(module: rewrite.Module, line: int) -> Source:
+    return {"file": module.file, "line": line, "code": module.lines[line - 1].strip()[:200]}

@@ -1,0 +1,76 @@
+"""Tells Blender's operations from plain Python, and sorts them by what they do."""
+
+import functools
+import re
+from typing import Any, Literal
+
+import bpy
+import idprop
+import mathutils
+
+Effect = Literal["read", "change", "removal", "push"]
+
+_DATA = (
+    bpy.types.bpy_struct,
+    bpy.types.bpy_prop,
+    idprop.types.IDPropertyGroup,
+    idprop.types.IDPropertyArray,
+)
+_MATH = (mathutils.Vector, mathutils.Matrix, mathutils.Euler, mathutils.Quaternion, mathutils.Color)
+_OPERATOR = type(bpy.ops.ed.undo)
+_RNA_FUNCTION = type(bpy.data.objects.new)
+_PYTHON_API = ("bpy_types", "_bpy_types", "bpy_extras.object_utils", "bmesh", "bmesh.utils")
+
+# Calls that change nothing, or that Blender cannot fail.
+_READ = re.compile(
+    r"get|keys|values|items|find|index|poll|copy_to|as_\w+|is_\w+|has_\w+|\w+_get|(get|find|calc)_\w+|path_\w+"
+    r"|id_properties_ui|type_recast|bl_rna_get_\w+|to_(dict|list)|user_(map|of_id)|evaluate|weight|range|ray_cast"
+    r"|closest_point_on_mesh|convert_space|temp_override|tag_redraw|report|free|to_mesh_clear|ensure_lookup_table"
+    r"|index_update|view_frame|camera_fit_coords|frame_path|statistics|enum_item_\w+|__\w+__"
+)
+_REMOVAL = re.compile(r"(\w+[._])?(remove|delete|clear|purge)(_\w+)?|pop")
+# Mathutils methods that work in place, and so write through to the owner.
+_IN_PLACE = {"rotate", "rotate_axis", "normalize", "negate", "zero", "identity", "invert", "transpose"}
+
+
+def is_data(value: object) -> bool:
+    if isinstance(value, _MATH):
+        return value.owner is not None and (is_data(value.owner) or not isinstance(value.owner, _MATH))
+    return isinstance(value, _DATA) or (type(value).__module__ == "builtins" and type(value).__name__[:2] == "BM")
+
+
+def is_store(target: Any, attribute: str | None) -> bool:
+    """False for plain Python, which includes an attribute that an operator or panel keeps on itself."""
+    if attribute and isinstance(target, bpy.types.Operator | bpy.types.Panel | bpy.types.AddonPreferences):
+        return attribute in target.bl_rna.properties
+    return is_data(target)
+
+
+def effect_of(function: Any) -> Effect | None:
+    """What calling `function` does to Blender, or None if it is not part of Blender's API."""
+    kind = type(function)
+    if kind is functools.partial:
+        if function.func in (setattr, delattr) and function.args:
+            return "change" if is_data(function.args[0]) else None
+        return effect_of(function.func)
+    if kind is _OPERATOR:
+        return _sort(function.idname_py())
+    if kind is _RNA_FUNCTION or kind.__name__ == "BMeshOpFunc":
+        return _sort(repr(function).rpartition(".")[2].removesuffix("()>"))
+    if kind.__name__ not in ("builtin_function_or_method", "method", "function"):
+        return None
+    owner = getattr(function, "__self__", None)
+    if isinstance(owner, _MATH):
+        return "change" if function.__name__ in _IN_PLACE and is_data(owner) else None
+    if function.__module__ in _PYTHON_API or (kind.__name__ != "method" and is_data(owner)):
+        return _sort(function.__name__)
+    return None
+
+
+@functools.cache
+def _sort(name: str) -> Effect:
+    if name == "ed.undo_push":
+        return "push"
+    if _READ.fullmatch(name):
+        return "read"
+    return "removal" if _REMOVAL.fullmatch(name) else "change"

@@ -1,0 +1,90 @@
+"""Rewrites the add-on's modules as they are imported, so that every call and store passes through a hook.
+
+`f(x)` becomes `call_hook(site, f)(x)` and `a.b = v` becomes `store_hook(site, a, "b", False).b = v`. The hooks
+hand back their argument, so frames, `super()` and evaluation order stay as written.
+"""
+
+import ast
+import builtins
+import importlib.util
+from collections.abc import Callable
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from types import CodeType
+from typing import Any, NamedTuple
+
+CALL_HOOK = "__blendcheck_call__"
+STORE_HOOK = "__blendcheck_store__"
+
+
+class Function(NamedTuple):
+    name: str
+    line: int
+    end: int
+    docstring: str
+
+
+class Module(NamedTuple):
+    file: str  # relative to the add-on's folder
+    lines: list[str]
+
+
+class Site(NamedTuple):
+    module: Module
+    line: int
+    function: Function | None
+
+
+modules: dict[str, Module] = {}  # by absolute path
+sites: list[Site] = []
+
+
+def install(root: Path, call_hook: Callable[..., Any], store_hook: Callable[..., Any]) -> None:
+    """Rewrite each source file at or under `root`, however it gets imported. No bytecode is read or written."""
+    setattr(builtins, CALL_HOOK, call_hook)
+    setattr(builtins, STORE_HOOK, store_hook)
+    plain = SourceFileLoader.get_code
+
+    def get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
+        path = Path(loader.path).resolve()
+        if not path.is_relative_to(root):
+            return plain(loader, fullname)
+        source = importlib.util.decode_source(path.read_bytes())
+        name = path.name if path == root else path.relative_to(root).as_posix()
+        modules[loader.path] = module = Module(name, source.split("\n"))
+        tree = ast.parse(source, loader.path)
+        _rewrite(tree, module, None)
+        return compile(tree, loader.path, "exec", dont_inherit=True)
+
+    SourceFileLoader.get_code = get_code  # type: ignore[assignment]
+
+
+def _rewrite(node: ast.AST, module: Module, function: Function | None) -> None:
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+        function = Function(node.name, node.lineno, node.end_lineno or node.lineno, ast.get_docstring(node) or "")
+    for field in node._fields:
+        if field not in ("annotation", "returns", "ctx"):  # Blender reads annotations to declare properties.
+            value = getattr(node, field, None)
+            for child in value if type(value) is list else (value,):
+                if isinstance(child, ast.AST):
+                    _rewrite(child, module, function)
+
+    if type(node) is ast.Call:
+        node.func = _hooked(CALL_HOOK, Site(module, node.lineno, function), node.func)
+    elif isinstance(node, ast.Attribute | ast.Subscript) and type(node.ctx) is not ast.Load:
+        details = (getattr(node, "attr", None), type(node.ctx) is ast.Del)
+        node.value = _hooked(STORE_HOOK, Site(module, node.lineno, function), node.value, *details)
+    elif type(node) is ast.AugAssign and type(node.target) is ast.Name:
+        # `location += step` writes through to the object that owns the vector.
+        name = ast.copy_location(ast.Name(node.target.id, ast.Load()), node.target)
+        store = _hooked(STORE_HOOK, Site(module, node.lineno, function), name, None, False)
+        pair = ast.copy_location(ast.Tuple([node.value, store], ast.Load()), node)
+        first = ast.copy_location(ast.Constant(0), node)
+        node.value = ast.copy_location(ast.Subscript(pair, first, ast.Load()), node)
+
+
+def _hooked(hook: str, site: Site, value: ast.expr, *details: str | bool | None) -> ast.Call:
+    sites.append(site)
+    at: dict[str, Any] = {"lineno": value.lineno, "col_offset": 0, "end_lineno": value.lineno, "end_col_offset": 0}
+    number, *rest = (ast.Constant(constant, **at) for constant in (len(sites) - 1, *details))
+    return ast.Call(ast.Name(hook, ast.Load(), **at), [number, value, *rest], [], **at)

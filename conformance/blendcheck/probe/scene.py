@@ -1,0 +1,90 @@
+"""Puts Blender in a start state, and keeps and compares the states that calls lead to."""
+
+import itertools
+import os
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from blendcheck.errors import CannotRun
+from blendcheck.probe import entities, faults, history
+from blendcheck.state import capture, compare
+from blendcheck.state.change import Change
+
+# For each start mode: the type of the active object, and Blender's name for the mode.
+MODES = {"edit": ("MESH", "EDIT"), "edit-armature": ("ARMATURE", "EDIT"), "pose": ("ARMATURE", "POSE")}
+
+_states: dict[int, Any] = {}
+_numbers = itertools.count()
+
+
+def load(path: str) -> list[str]:
+    """Open a file and start its undo history. Returns the files that it links to and lacks, relative to it."""
+    try:
+        bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
+    except RuntimeError as error:
+        raise CannotRun(str(error).strip()) from error
+    faults.learn_idle()
+    history.push("Original")
+    links = zip(bpy.utils.blend_paths(), bpy.utils.blend_paths(absolute=True), strict=True)
+    missing = (full for given, full in links if given.startswith("//") and not Path(full).exists())
+    return [os.path.relpath(full, Path(path).parent) for full in missing]
+
+
+def enter(mode: str, names: list[str], stay_out: bool) -> bool:
+    """Do what a user does to get into `mode`, on one of `names` if possible. False if no object allows it.
+
+    With `stay_out`, only select that object: the same start, but in object mode.
+    """
+    layer = bpy.context.view_layer
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+        history.push("Object mode")
+    if mode == "object":
+        return True
+    wanted, blender_mode = MODES[mode]
+    able = [
+        obj
+        for obj in layer.objects
+        if obj.type == wanted and obj.visible_get() and not (obj.library or obj.data.library or obj.override_library)
+    ]
+    if not able:
+        return False
+    target = min(able, key=lambda obj: (names.index(obj.name) if obj.name in names else len(names), obj.name))
+    for obj in layer.objects:
+        obj.select_set(obj == target)
+    layer.objects.active = target
+    history.push("Select")
+    if not stay_out:
+        bpy.ops.object.mode_set(mode=blender_mode)
+        history.push("Toggle mode")
+    return True
+
+
+def look(since: int | None, forget: list[int]) -> dict[str, Any]:
+    """Keep the present state under a new number, and say how it differs from state `since`."""
+    for number in forget:
+        _states.pop(number, None)
+    number = next(_numbers)
+    _states[number] = capture.take()
+    changes = [] if since is None else difference(since, number)
+    return {
+        "number": number,
+        "changes": changes,
+        "entities": entities.index() if since is None or changes else None,
+        "history": history.read(),
+        "mode": bpy.context.mode,
+        "replaced": history.replaced,
+    }
+
+
+def difference(before: int, after: int) -> list[Change]:
+    return compare.diff(_states[before], _states[after])
+
+
+def plant(name: str) -> None:
+    """Add an object that only this Blender has."""
+    obj = bpy.data.objects.new(name, None)
+    bpy.context.scene.collection.objects.link(obj)
+    history.push("Plant")

@@ -1,0 +1,1 @@
+"""Views of the JSON reports of `check` and `score`."""

@@ -1,0 +1,131 @@
+"""One run's knowledge of a server: each tool's cases, what they did, and the verdicts so far."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from blendcheck import debris
+from blendcheck.cases import bad_calls, hazards
+from blendcheck.cases.bad_calls import BadCall
+from blendcheck.config import Case
+from blendcheck.errors import Lost, Skip, Untested
+from blendcheck.lab import Lab
+from blendcheck.observation import Observation
+from blendcheck.options import Options
+from blendcheck.report import Finding
+from blendcheck.tool import Tool
+from blendcheck.verdict import loss
+from blendcheck.vocabulary import CONTRACT_KINDS, house_key
+
+GENERATED = "generated"
+
+
+class Trial(NamedTuple):
+    bad: BadCall
+    seen: Observation | None  # None after a crash or a hang
+    debris: Finding | None
+
+
+class Study:
+    def __init__(self, lab: Lab, options: Options) -> None:
+        self.lab = lab
+        self.options = options
+        self.config = lab.config
+        self.observed: dict[tuple[str, str], Observation] = {}
+        self.generated: dict[str, Case] = {}
+        self.failed: dict[tuple[str, str, str], bool] = {}  # by tool, case and check
+        self._trials: tuple[object, list[Trial]] = None, []
+        self._dead_ends: dict[tuple[str, str], Exception] = {}
+
+    def why_skipped(self, tool: Tool) -> str | None:
+        settings = self.config.settings(tool.name)
+        if settings.skip or settings.cases:
+            return settings.skip
+        hazard = hazards.of(tool)
+        return hazard and f"unsafe without a case: it {hazard}"
+
+    def case_names(self, tool: Tool) -> list[str]:
+        """The cases that should succeed."""
+        return [case.name for case in self.config.settings(tool.name).cases if not case.fails] or [GENERATED]
+
+    def case(self, tool: Tool, name: str) -> Case:
+        if reason := self.why_skipped(tool):
+            raise Skip(reason)
+        for case in self.config.settings(tool.name).cases:
+            if case.name == name:
+                return case
+        if tool.name not in self.generated:
+            from blendcheck.cases import search
+
+            self._repeat_dead_end(tool.name, name)
+            try:
+                others = (
+                    case for other in self.lab.tools.values() if not other.is_batch for case in self.successes(other)
+                )
+                found = (
+                    search.compose_batch(self.lab, tool, others)
+                    if tool.is_batch
+                    else search.find_case(self.lab, tool, self.options.seed)
+                )
+            except (Untested, Lost) as error:
+                self._dead_ends[tool.name, name] = error
+                raise
+            self.generated[tool.name] = found.model_copy(update={"name": GENERATED})
+        return self.generated[tool.name]
+
+    def observe(self, tool: Tool, case: Case) -> Observation:
+        """What the case's call does. It is made once; Blender need not be in the state that it led to."""
+        key = tool.name, case.name
+        self._repeat_dead_end(*key)
+        if key not in self.observed:
+            try:
+                self.observed[key] = self.lab.run(tool, case)
+            except Lost as error:
+                self._dead_ends[key] = error
+                raise
+        seen = self.observed[key]
+        if not seen.reply.ok:
+            raise Untested(f"the call was refused: {seen.reply.summary()}")
+        return seen
+
+    def bad_calls(self, tool: Tool, case: Case) -> list[Trial]:
+        """The bad calls that derive from a case, and the config's own for the tool, each made once."""
+        key = tool.name, case.name
+        if self._trials[0] != key:  # Only one case's are kept: a tool's checks run together.
+            derived = list(bad_calls.derive(case, self.observe(tool, case)))
+            given = [
+                BadCall("given", f"the case {other.name}", other, "", True)
+                for other in self.config.settings(tool.name).cases
+                if other.fails and case.name == self.case_names(tool)[0]
+            ]
+            self._trials = key, [trial for bad in (*derived, *given) if (trial := self._try(tool, bad))]
+        return self._trials[1]
+
+    def successes(self, tool: Tool) -> list[tuple[Case, Observation]]:
+        """Another tool's working cases. Its failures are for its own checks to report."""
+        found = []
+        for name in self.case_names(tool):
+            try:
+                case = self.case(tool, name)
+                found.append((case, self.observe(tool, case)))
+            except (Skip, Untested, Lost):
+                continue
+        return found
+
+    @cached_property
+    def house_keys(self) -> dict[str, str | None]:
+        """For each kind of thing, the input key by which this server's tools take it."""
+        keys = [key for tool in self.lab.tools.values() for key in tool.properties]
+        return {kind: house_key(kind, keys) for kind in CONTRACT_KINDS}
+
+    def _try(self, tool: Tool, bad: BadCall) -> Trial | None:
+        try:
+            seen = self.lab.run(tool, bad.case)
+            return Trial(bad, seen, None if seen.reply.ok else debris.left_by(self.lab, seen))
+        except Lost as error:
+            return Trial(bad, None, loss(error))
+        except (Skip, Untested):
+            return None
+
+    def _repeat_dead_end(self, tool: str, case: str) -> None:
+        if error := self._dead_ends.get((tool, case)):
+            raise error

@@ -1,0 +1,115 @@
+"""The API behind the `blendcheck` pytest fixture, for a tool author's own tests."""
+
+from typing import TYPE_CHECKING, Any
+
+from blendcheck import debris
+from blendcheck.checks import rollback, undo_step
+from blendcheck.config import Case, Command, Mode
+from blendcheck.errors import Skip
+from blendcheck.jsontree import follow
+from blendcheck.lab import Lab
+from blendcheck.observation import Observation
+from blendcheck.report import Finding, Result
+from blendcheck.reports import terminal
+from blendcheck.state.change import Change, render
+from blendcheck.verdict import Verdict
+
+if TYPE_CHECKING:
+    from blendcheck.chain import Chain
+
+
+class Workbench:
+    """A scene, and the calls made on it so far. It starts with the config's first fixture."""
+
+    def __init__(self, lab: Lab) -> None:
+        self._lab = lab
+        self._start = Case(fixture=lab.config.default_fixtures()[0])
+        self._state: object = None
+
+    def load(self, fixture: str, mode: Mode | None = None) -> None:
+        """Open a fresh copy of a fixture, in the mode that it was saved in or in `mode`."""
+        self._start = Case(fixture=fixture, mode=mode)
+        self._state = self._lab.reset(self._start)
+
+    def call(self, tool: str, arguments: dict[str, Any] | None = None) -> "Call":
+        """Call a tool on the scene as the earlier calls left it."""
+        lab, case = self._lab, self._start.model_copy(update={"arguments": arguments or {}})
+        if self._state is None or self._state is not lab.state:  # An assertion has been replaying calls.
+            lab.reset(self._start)
+        seen = lab.call(lab.tool(tool), case.arguments)
+        self._state = lab.state
+        if seen.reply.ok:
+            setup = [*self._start.setup, Command(command=tool, params=case.arguments)]
+            self._start = self._start.model_copy(update={"setup": setup})
+        return Call(lab, case, seen)
+
+    def chain(self, fixture: str) -> "Chain":
+        """Start a sequence that judges each of its steps. The `chains` check prints its failures in this form."""
+        from blendcheck.chain import Chain
+
+        return Chain(self._lab, fixture)
+
+
+class Call:
+    """A call that has been made. Each assertion makes it again, from the same start."""
+
+    def __init__(self, lab: Lab, case: Case, seen: Observation) -> None:
+        self._lab, self._case, self._seen = lab, case, seen
+        self.ok: bool = seen.reply.ok
+        self.error_code: str | None = seen.reply.code
+        self.refs: dict[str, Any] = seen.reply.refs
+        self.data: Any = follow(seen.reply.body, "data")
+        self.reply: Any = seen.reply.text if seen.reply.body is None else seen.reply.body
+        self.changes: list[Change] = seen.changes
+        self.diff: str = render(seen.changes)
+
+    def __repr__(self) -> str:
+        return f"<{self._seen.tool.name}: {self._seen.reply.summary()}>"
+
+    def assert_one_undo_step(self) -> None:
+        """It added one step, undo gives the state before, and redo the state after."""
+        __tracebackhide__ = True
+        seen = self._again(ok=True)
+        self._raise("undo-step", Verdict(undo_step.judge(self._lab, seen), ""))
+        if not seen.steps_added:
+            raise AssertionError(f"{self!r} changed nothing and added no undo step")
+
+    def assert_rolls_back(self) -> int:
+        """A fault at any of its Blender operations leaves nothing behind. Returns how many were tried."""
+        __tracebackhide__ = True
+        try:
+            verdict = rollback.sweep(self._lab, self._again(ok=True).tool, self._case, exhaustive=True)
+        except Skip as reason:
+            raise AssertionError(f"no fault could be injected into {self!r}: {reason}") from None
+        self._raise("rollback", verdict)
+        return len(verdict.points)
+
+    def assert_refused(self, code: str | None = None) -> None:
+        """It failed, with `code` if one is given, and left nothing behind."""
+        __tracebackhide__ = True
+        left = debris.left_by(self._lab, self._again(ok=False))
+        self._raise("failure-modes", Verdict([left] if left else [], ""))
+        if code and self.error_code != code:
+            raise AssertionError(f"expected {code}, got {self!r}")
+
+    def _again(self, ok: bool) -> Observation:
+        __tracebackhide__ = True
+        if self.ok != ok:
+            raise AssertionError(f"expected a {'success' if ok else 'refusal'}, got {self!r}")
+        return self._lab.run(self._seen.tool, self._case)
+
+    def _raise(self, check: str, verdict: Verdict) -> None:
+        __tracebackhide__ = True
+        failures: list[Finding] = [found for found in verdict.findings if found["severity"] == "fail"]
+        if failures:
+            result = Result(
+                tool=self._seen.tool.name,
+                check=check,
+                case=self._case.fixture,
+                status="fail",
+                message="",
+                findings=failures,
+                seconds=0,
+                points=verdict.points,
+            )
+            raise AssertionError("\n".join(terminal.blocks([result])))
