@@ -19,7 +19,7 @@ class Blender(Protocol):
 
     async def call(self, tool: str, arguments: Json) -> Json: ...
 
-    async def close(self) -> None: ...
+    def close(self) -> None: ...
 
 
 class NoReply(Exception):
@@ -111,13 +111,13 @@ class RunningBlender:
                 raise ToolError(Code.BLENDER_BUSY, message) from None
             raise self._unavailable("it closed the connection, or did not accept the secret") from None
 
-    async def close(self) -> None:
+    def close(self) -> None:
         if self._link:
             self._link.close()
 
     async def _connected(self) -> Link:
         if not (self._link and self._link.is_open):
-            await self.close()
+            self.close()
             try:
                 self._link = await Link.open(self._port, wire.secret_path(self._port).read_text())
             except OSError as error:

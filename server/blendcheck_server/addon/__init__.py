@@ -6,6 +6,7 @@ from . import wire
 from .blender import bpy
 from .bridge import Bridge
 from .dispatch import answer
+from .document import DOCUMENT
 
 _bridge: Bridge | None = None
 
@@ -18,6 +19,7 @@ def register() -> None:
     except OSError as error:
         raise RuntimeError(f"Cannot listen on port {port} ({error}). Set {wire.PORT_VARIABLE} to a free one.") from None
     wire.store_secret(port, secret)
+    bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(_forget_last_save))
     bpy.app.timers.register(_tick, persistent=True)
 
 
@@ -26,9 +28,14 @@ def unregister() -> None:
     if bpy.app.timers.is_registered(_tick):
         bpy.app.timers.unregister(_tick)
     if _bridge:
+        bpy.app.handlers.load_post.remove(_forget_last_save)
         wire.secret_path(_bridge.port).unlink(missing_ok=True)
         _bridge.close()
         _bridge = None
+
+
+def _forget_last_save(*_: object) -> None:
+    DOCUMENT.saved = ""
 
 
 def _tick() -> float | None:

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from .blender import Struct, bpy
-from .contract import Code, ToolError, invalid
+from .contract import Code, Json, ToolError, invalid
 from .schema import NAME_BYTES
 from .transaction import Transaction
 
@@ -54,6 +54,21 @@ def require_bone(tx: Transaction, rig: Struct, name: str, code: Code = Code.BONE
         raise ToolError(code, f"{rig.name!r} has no bone {name!r}. object_inspect lists its bones.")
 
 
+def target(tx: Transaction, refs: Json) -> tuple[Struct, str | None]:
+    """The object and bone name of an `{objectName, boneName?}` argument."""
+    if "objectName" not in refs:
+        raise invalid("A boneName needs the objectName of its armature.")
+    obj = any_object(tx, refs["objectName"])
+    if "boneName" in refs:
+        require_bone(tx, obj, refs["boneName"])
+    return obj, refs.get("boneName")
+
+
+def owner(tx: Transaction, obj: Struct, bone_name: str | None) -> Struct:
+    """What holds the transform and the constraints: the object, or one of its pose bones."""
+    return obj if bone_name is None else pose_bone(tx, obj, bone_name)
+
+
 def pose_bone(tx: Transaction, rig: Struct, name: str) -> Struct:
     require_bone(tx, rig, name)
     tx.bones.flush()
@@ -66,11 +81,8 @@ def require_free(tx: Transaction, items: Struct, name: str, code: Code = Code.IN
     """Make sure that Blender will use `name` as it is, with no `.001` and nothing cut off."""
     if len(name.encode()) > NAME_BYTES:
         raise invalid(f"A new name must be at most {NAME_BYTES} bytes of UTF-8, not {len(name.encode())}.")
-    holder = items.get(name)
-    if tx.alive(holder):
+    if not tx.claim_name(items, name):
         raise ToolError(code, f"The name {name!r} is taken. Choose another, or use what exists.")
-    if holder is not None:
-        tx.release_name(holder)
 
 
 def require_free_bone(tx: Transaction, rig: Struct, name: str) -> None:
@@ -78,6 +90,10 @@ def require_free_bone(tx: Transaction, rig: Struct, name: str) -> None:
         raise ToolError(Code.BONE_EXISTS, f"{rig.name!r} already has a bone {name!r}.")
     if name in tx.bones.deleted.get(rig.data, ()):
         raise ToolError(Code.BONE_EXISTS, f"The name of the deleted bone {name!r} is free only after this batch.")
+
+
+def material(tx: Transaction, name: str) -> Struct:
+    return named(tx, bpy.data.materials, name, Code.MATERIAL_NOT_FOUND)
 
 
 def scene(tx: Transaction, name: str | None) -> Struct:

@@ -1,11 +1,11 @@
 """Makes objects, and places them in the hierarchy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import find
-from .blender import Struct, bmesh, bpy
-from .contract import Code, invalid
+from .blender import Struct, bmesh, bpy, mathutils
+from .contract import Code, Json, invalid
 from .transaction import Transaction
 
 _ROUND = {"segments": 32, "depth": 2, "cap_ends": True, "radius1": 1, "calc_uvs": True}
@@ -21,10 +21,10 @@ PRIMITIVES: dict[str, Callable[[Struct], object]] = {
 OBJECT_TYPES = [*PRIMITIVES, "EMPTY", "ARMATURE", "CAMERA", "LIGHT"]
 
 
-def new_object(tx: Transaction, name: str, kind: str, collection: Struct | None = None) -> Struct:
+def new_object(tx: Transaction, name: str, kind: str) -> Struct:
     find.require_free(tx, bpy.data.objects, name, Code.OBJECT_EXISTS)
     obj = tx.create(bpy.data.objects, name, _new_data(tx, name, kind))
-    (collection or bpy.context.scene.collection).objects.link(obj)
+    bpy.context.scene.collection.objects.link(obj)
     return obj
 
 
@@ -39,6 +39,25 @@ def set_parent(tx: Transaction, child: Struct, parent: Struct | None, bone_name:
     child.parent = parent
     child.parent_type = "BONE" if bone_name else "OBJECT"
     child.parent_bone = bone_name or ""
+
+
+def transform(
+    owner: Struct, location: Sequence[float] | None, rotation: Sequence[float] | None, scale: Sequence[float] | None
+) -> Json:
+    """The attributes to set on an object or pose bone. Only the rotation of its current mode has an effect."""
+    values: Json = {"location": location, "scale": scale}
+    if rotation is not None:
+        quaternion = mathutils.Euler(rotation).to_quaternion()
+        match owner.rotation_mode:
+            case "XYZ":
+                values["rotation_euler"] = rotation
+            case "QUATERNION":
+                values["rotation_quaternion"] = quaternion
+            case "AXIS_ANGLE":
+                values["rotation_axis_angle"] = (quaternion.angle, *quaternion.axis)
+            case order:
+                values["rotation_euler"] = quaternion.to_euler(order)
+    return {attribute: value for attribute, value in values.items() if value is not None}
 
 
 def _new_data(tx: Transaction, name: str, kind: str) -> Any:

@@ -11,9 +11,10 @@ from .contract import Json, invalid
 def read(owner: Struct, attribute: str) -> Any:
     """The value now. Blender hands out vectors and arrays as live views, so those are copied."""
     value = getattr(owner, attribute)
-    if type(value).__name__ == "bpy_prop_array":
-        return value[:]
-    return value.copy() if type(value).__name__ in ("Vector", "Euler", "Quaternion", "Color", "Matrix") else value
+    kind = type(value).__name__
+    if kind == "Matrix":
+        return value.copy()
+    return value[:] if kind in ("bpy_prop_array", "Vector", "Euler", "Quaternion", "Color") else value
 
 
 def to_json(value: Any) -> Any:
@@ -33,21 +34,31 @@ def settings_of(struct: Struct) -> dict[str, Struct]:
     }
 
 
-def checked(prop: Struct, value: Any, where: str) -> Any:
-    """`value` ready to store in the property, or INVALID_PARAMS."""
-    if prop.type == "ENUM":
-        spec = schema.choice("", prop.enum_items.keys())
-        if prop.is_enum_flag:
-            return set(schema.check(schema.array("", spec, 0, len(prop.enum_items)), value, where))
-        return schema.check(spec, value, where)
-    if prop.type == "STRING":
-        if prop.subtype in ("FILE_PATH", "DIR_PATH"):
-            raise invalid(f"{where} is a file path, which this server does not set.")
-        return schema.check({**schema.text("", schema.NAME_BYTES), "minLength": 0}, value, where)
+def store(owner: Struct, attribute: str, value: Any, where: str) -> None:
+    """Store a caller's value exactly, or raise INVALID_PARAMS. Keep the attribute in the transaction first."""
+    prop = owner.bl_rna.properties[attribute]
+    value = schema.check(_schema(prop), value, where)
+    wanted: Any = set(value) if prop.is_enum_flag else value
+    try:
+        setattr(owner, attribute, wanted)
+    except (TypeError, ValueError) as error:  # some enums know their options only at this point
+        raise invalid(f"{where}: {error}") from None
+    stored = read(owner, attribute)
+    if prop.type == "FLOAT":
+        pairs = zip(stored, wanted, strict=True) if prop.is_array else [(stored, wanted)]
+        same = all(math.isclose(*pair, rel_tol=1e-4, abs_tol=1e-6) for pair in pairs)
+    else:
+        same = to_json(stored) == to_json(wanted)
+    if not same:
+        raise invalid(f"{where} cannot be {value!r} here: Blender would make it {to_json(stored)!r}.")
+
+
+def _schema(prop: Struct) -> Json:
+    if prop.type in ("ENUM", "STRING"):
+        spec = {**schema.text("", schema.NAME_BYTES), "minLength": 0}
+        return schema.array("", spec, 0, 32) if prop.is_enum_flag else spec
     spec = _scalar_schema(prop)
-    return schema.check(
-        schema.array("", spec, prop.array_length, prop.array_length) if prop.is_array else spec, value, where
-    )
+    return schema.array("", spec, prop.array_length, prop.array_length) if prop.is_array else spec
 
 
 def _scalar_schema(prop: Struct) -> Json:
@@ -55,4 +66,4 @@ def _scalar_schema(prop: Struct) -> Json:
         return schema.flag("")
     if prop.type == "INT":  # counts stop where Blender's slider does: 11 subdivision levels would freeze it
         return schema.integer("", prop.hard_min, prop.soft_max)
-    return schema.number("", max(prop.hard_min, -schema.MAX_NUMBER), min(prop.hard_max, schema.MAX_NUMBER))
+    return schema.number("")

@@ -7,7 +7,7 @@ What cannot be reversed, which is deletion, waits for the commit.
 
 import traceback
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -27,6 +27,7 @@ class Transaction:
         self.lost_users: Counter[Struct] = Counter()  # per datablock, its users that are about to be deleted
         self.animated: set[Struct] = set()  # objects whose new animation Blender has not yet applied
         self._reversals: list[Callable[[], object]] = []
+        self._touched: set[Hashable] = set()
         self._created: list[Struct] = []
         self._deleted: dict[Struct, Struct | None] = {}  # with the collection to remove it from, unless a datablock
 
@@ -89,14 +90,28 @@ class Transaction:
         members.link(member)
         self.on_rollback(lambda: members.unlink(member))
 
+    def unlink(self, members: Struct, member: Struct) -> None:
+        members.unlink(member)
+        self.on_rollback(lambda: members.link(member))
+
+    def first_touch(self, key: Hashable) -> bool:
+        """True once per key, for state that is costly to keep and need only be kept once."""
+        fresh = key not in self._touched
+        self._touched.add(key)
+        return fresh
+
     def delete(self, item: Struct, items: Struct | None = None) -> None:
         """Delete a datablock, or a part from its `items`, at the commit. Until then `alive` says it is gone."""
         self._deleted[item] = items
         if items is None:
-            self.release_name(item)
+            self.set(item, "name", _spare_name())
 
-    def release_name(self, deleted: Struct) -> None:
-        self.set(deleted, "name", _spare_name())
+    def claim_name(self, items: Struct, name: str) -> bool:
+        """Whether the name is free. A deleted part keeps its name until now, since renaming rewrites data paths."""
+        holder = items.get(name)
+        if holder in self._deleted:
+            self.set(holder, "name", _spare_name())
+        return not self.alive(holder)
 
     def alive(self, item: Struct | None) -> bool:
         return item is not None and item not in self._deleted
@@ -106,6 +121,16 @@ class Transaction:
         self.bones.flush()
         bpy.context.view_layer.update()
         self.animated.clear()
+
+    def apply_animation(self, obj: Struct) -> None:
+        """Between single calls Blender applies new keys to the object. In a batch, call this where that matters."""
+        if obj in self.animated:
+            self.evaluate()
+
+    def preserve(self, datablock: Struct | None) -> None:
+        """Blender does not save a datablock that nothing uses."""
+        if datablock and not datablock.users and not datablock.library:
+            self.set(datablock, "use_fake_user", True)
 
     def commit(self, label: str) -> None:
         self.bones.flush()

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from .. import find
-from ..blender import Struct, bpy
+from ..blender import Struct, bpy, datablock_kinds
+from ..keyframes import channelbags
 from .objects import constraints_of
 from .plan import Plan, bone_key
 
@@ -17,7 +18,7 @@ _EXPRESSION_BYTES = 255
 def plan_actions(plan: Plan) -> None:
     players = _players(plan)
     for action in filter(plan.tx.alive, bpy.data.actions):
-        for bag in list(_channelbags(action)):
+        for bag in list(channelbags(action)):
             if not any(plan.mentioned_in(curve.data_path) for curve in bag.fcurves):
                 continue
             playing = players[bag.slot]
@@ -82,7 +83,7 @@ def _split_slot(plan: Plan, bag: Struct, players: list[Struct]) -> Struct:
         plan.tx.keep(player, "action_slot", "last_slot_identifier")
         player.action_slot = slot
     plan.tx.warn(f"Another rig shares the action {action.name!r}, so this one now plays a copy of its slot.")
-    return next(copy for copy in _channelbags(action) if copy.slot == slot)
+    return next(copy for copy in channelbags(action) if copy.slot == slot)
 
 
 def _plan_expression(plan: Plan, driver: Struct) -> None:
@@ -128,15 +129,11 @@ def _is_rival(plan: Plan, datablock: Struct) -> bool:
     return any(datablock in (rig, rig.data) for rig in plan.rivals)
 
 
-def _channelbags(action: Struct) -> Iterator[Struct]:
-    return (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
-
-
 def _animated(plan: Plan) -> Iterator[Struct]:
     """Every datablock with animation data, including node trees that are embedded in another."""
     seen = set()
-    for prop in bpy.data.bl_rna.properties:
-        for owner in filter(plan.tx.alive, getattr(bpy.data, prop.identifier) if prop.type == "COLLECTION" else ()):
+    for kind in datablock_kinds():
+        for owner in filter(plan.tx.alive, getattr(bpy.data, kind)):
             for datablock in (owner, getattr(owner, "node_tree", None)):
                 if getattr(datablock, "animation_data", None) and datablock not in seen:
                     seen.add(datablock)

@@ -1,5 +1,5 @@
-"""The tools, a file per entity."""
+"""The tools, a file per entity. Importing a file declares its tools."""
 
-from . import batch, bones, objects
+from . import actions, batch, bones, deletion, materials, objects, scenes, session, skinning, stacks
 
-__all__ = ["batch", "bones", "objects"]
+__all__ = ["actions", "batch", "bones", "deletion", "materials", "objects", "scenes", "session", "skinning", "stacks"]

@@ -55,7 +55,52 @@ def bone_add(
         find.require_bone(tx, rig, parent, Code.BONE_PARENT_NOT_FOUND)
     _require_length(bone_name, head, tail)
     tx.bones.add(rig.data, bone_name, head, tail, parent)
-    return Result({"boneName": bone_name, "objectName": rig.name}, next_steps=["socket_add"])
+    return Result({"boneName": bone_name, "objectName": rig.name}, next_steps=["socket_add", "mesh_skin"])
+
+
+@tool(
+    "Update bone",
+    Effect.EDITS,
+    params={
+        "objectName": RIG,
+        "boneName": BONE,
+        "head": HEAD,
+        "tail": TAIL,
+        "parent": {**text('The bone to follow from now on, or "" to become a root bone.'), "minLength": 0},
+    },
+    refs=["boneName", "objectName"],
+    failures=[Code.OBJECT_NOT_FOUND, NOT_A_RIG, Code.BONE_NOT_FOUND, Code.BONE_PARENT_NOT_FOUND, Code.LINKED_DATA],
+    idempotent=True,
+)
+def bone_update(
+    tx: Transaction,
+    object_name: str,
+    bone_name: str,
+    head: Sequence[float] | None = None,
+    tail: Sequence[float] | None = None,
+    parent: str | None = None,
+) -> Result:
+    """Move or reparent an existing bone in the rest pose, as one undo step.
+
+    Use it to correct a skeleton; to pose or animate use action_set instead. Omitted values stay. A new `head` or
+    `parent` disconnects the bone from its parent, while connected children follow a new `tail`. Skin weights are
+    not recomputed. Returns refs.boneName.
+    """
+    rig = find.editable_rig(tx, object_name)
+    bone = find.pose_bone(tx, rig, bone_name).bone
+    edit: Json = {"use_connect": False} if head or parent is not None else {}
+    if parent:
+        find.require_bone(tx, rig, parent, Code.BONE_PARENT_NOT_FOUND)
+        if bone in (rig.data.bones[parent], *rig.data.bones[parent].parent_recursive):
+            raise invalid(f"{bone_name!r} cannot be parented to itself or to one of its descendants.")
+    _require_length(bone_name, head or bone.head_local, tail or bone.tail_local)
+    for child in bone.children if tail else ():
+        if child.use_connect:
+            _require_length(child.name, tail or (), child.tail_local)
+    edit |= {key: value for key, value in (("head", head), ("tail", tail), ("parent", parent)) if value is not None}
+    if edit:
+        tx.bones.update(rig.data, bone_name, edit)
+    return Result({"boneName": bone_name, "objectName": rig.name})
 
 
 @tool(
@@ -80,7 +125,7 @@ def socket_add(tx: Transaction, object_name: str, bone_name: str, socket_name: s
     find.require_bone(tx, rig, bone_name)
     socket = geometry.new_object(tx, socket_name, "EMPTY")
     geometry.set_parent(tx, socket, rig, bone_name)
-    return Result({"objectName": socket.name, "boneName": bone_name})
+    return Result({"objectName": socket.name, "boneName": bone_name}, next_steps=["object_update"])
 
 
 @tool(
@@ -138,7 +183,7 @@ def armature_create_with_bones(tx: Transaction, name: str, bones: list[Json]) ->
     rig = geometry.new_object(tx, name, "ARMATURE")
     for bone in bones:
         tx.bones.add(rig.data, bone["name"], bone["head"], bone["tail"], bone.get("parent"))
-    return Result({"objectName": rig.name}, {"boneCount": len(bones)}, ["socket_add"])
+    return Result({"objectName": rig.name}, {"boneCount": len(bones)}, ["mesh_skin", "socket_add"])
 
 
 @tool(

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 
 from .. import find, geometry
-from ..contract import Code
+from ..blender import bpy
+from ..contract import Code, Json
+from ..inspection import describe_object
 from ..registry import Effect, Result, tool
-from ..schema import choice, integer, new_name, text, vector
+from ..schema import choice, integer, new_name, vector
 from ..transaction import Transaction
+from .params import OBJECT, SCENE, other_object
 
 PAGE = 200
 
@@ -34,7 +37,7 @@ def object_create(tx: Transaction, name: str, type: str, location: Sequence[floa
     """
     obj = geometry.new_object(tx, name, type)
     obj.location = location
-    return Result({"objectName": obj.name}, next_steps=["bone_add"] if type == "ARMATURE" else [])
+    return Result({"objectName": obj.name}, next_steps=["bone_add" if type == "ARMATURE" else "object_update"])
 
 
 @tool(
@@ -42,7 +45,7 @@ def object_create(tx: Transaction, name: str, type: str, location: Sequence[floa
     Effect.READS,
     params={
         "type": choice("Only objects of this type.", ["MESH", "ARMATURE", "EMPTY", "CAMERA", "LIGHT", "CURVE"]),
-        "sceneName": text("Scene to list, from scene_inspect. By default the current one."),
+        "sceneName": SCENE,
         "offset": integer("How many objects to skip.", 0, 10_000_000),
     },
     refs=["objectNames"],
@@ -64,3 +67,102 @@ def object_list(tx: Transaction, type: str | None = None, scene_name: str | None
     if offset + PAGE < len(found):
         data["nextOffset"] = offset + PAGE
     return Result({"objectNames": [name for name, _ in page]}, data)
+
+
+@tool(
+    "Inspect object",
+    Effect.READS,
+    params={"objectName": OBJECT},
+    refs=["objectName"],
+    data="Transform, parent, collections, bones, materials with their nodes, modifiers, constraints and action",
+    failures=[Code.OBJECT_NOT_FOUND],
+)
+def object_inspect(tx: Transaction, object_name: str) -> Result:
+    """Read one object in detail: transform, parent, bones, materials and their nodes, modifiers, constraints and keys.
+
+    Use it to verify a change, or to find the boneName, nodeName, modifierName or constraintName that another tool
+    needs. To find objects use object_list instead. `objectName` is case-sensitive and may be a hidden or linked
+    object. Numbers are rounded to 5 decimals, and only the first 100 keys of a channel are listed. Changes nothing
+    and adds no undo step.
+    """
+    obj = find.any_object(tx, object_name)
+    tx.evaluate()
+    return Result({"objectName": obj.name}, describe_object(tx, obj))
+
+
+@tool(
+    "Update object",
+    Effect.EDITS,
+    params={
+        "objectName": OBJECT,
+        "newName": new_name("A new name, unique in the file."),
+        "location": vector("Position [x, y, z] in metres, relative to the parent."),
+        "rotation": vector("XYZ Euler angles in radians, relative to the parent."),
+        "scale": vector("Factors [x, y, z]; 1 is the original size."),
+        "parent": other_object("The object, or its bone, to follow. {} clears the parent.", required=[]),
+    },
+    refs=["objectName"],
+    failures=[
+        Code.OBJECT_NOT_FOUND,
+        Code.BONE_NOT_FOUND,
+        Code.OBJECT_EXISTS,
+        Code.LINKED_DATA,
+        (Code.INVALID_PARAMS, "malformed argument or parent loop"),
+    ],
+    idempotent=True,
+)
+def object_update(
+    tx: Transaction,
+    object_name: str,
+    new_name: str | None = None,
+    location: Sequence[float] | None = None,
+    rotation: Sequence[float] | None = None,
+    scale: Sequence[float] | None = None,
+    parent: Json | None = None,
+) -> Result:
+    """Move, rotate, scale, rename or reparent an existing object, as one undo step.
+
+    Use it to place or correct an object; to animate one use action_set instead. Values are absolute and overwrite
+    the old ones; omitted ones stay. With a new `parent`, `location` counts from that object or its bone's tail, so
+    the object may jump. Returns the current name as refs.objectName.
+    """
+    obj = find.editable_object(tx, object_name)
+    tx.apply_animation(obj)
+    if new_name not in (None, obj.name):
+        find.require_free(tx, bpy.data.objects, str(new_name), Code.OBJECT_EXISTS)
+        tx.set(obj, "name", new_name)
+    if parent is not None:
+        geometry.set_parent(tx, obj, *(find.target(tx, parent) if parent else (None,)))
+    for attribute, value in geometry.transform(obj, location, rotation, scale).items():
+        tx.set(obj, attribute, value)
+    return Result({"objectName": obj.name})
+
+
+@tool(
+    "Delete object",
+    Effect.EDITS,
+    params={"objectName": OBJECT},
+    data="`deleted`: the object's name",
+    failures=[Code.OBJECT_NOT_FOUND, Code.LINKED_DATA],
+)
+def object_delete(tx: Transaction, object_name: str) -> Result:
+    """Delete one object from every scene, with its mesh or armature unless another object shares it. One undo step.
+
+    Use it to remove a whole object; for a bone, modifier, constraint, material or action use item_delete instead.
+    Children of `objectName` stay, unparented, with their local transforms, and constraints that aimed at it lose
+    their target. Its materials and actions stay in the file. The name is free at once, even within a batch; undo
+    brings the object back. Returns no refs.
+    """
+    obj = find.editable_object(tx, object_name)
+    tx.bones.flush()
+    if obj.parent:  # so that the rest of a batch sees no chain of parents through it
+        geometry.set_parent(tx, obj, None)
+    for child in obj.children if obj.type == "ARMATURE" else ():
+        if child.parent_bone:  # Blender would leave it pointing at the bone
+            geometry.set_parent(tx, child, None)
+    tx.delete(obj)
+    if obj.data and not obj.data.library:
+        tx.lost_users[obj.data] += 1
+        if tx.lost_users[obj.data] == obj.data.users:
+            tx.delete(obj.data)
+    return Result(data={"deleted": object_name}, next_steps=["object_list"], label=f"Delete object: {object_name}")

@@ -1,0 +1,112 @@
+"""Assigns actions and writes keys, reversibly."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from .blender import Struct, bpy
+from .properties import read
+from .transaction import Transaction
+
+
+def channelbags(action: Struct) -> Iterator[Struct]:
+    return (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
+
+
+def curves_of(action: Struct | None, slot: Struct | None) -> list[Struct]:
+    return [curve for bag in channelbags(action) if bag.slot == slot for curve in bag.fcurves] if action else []
+
+
+def playing(obj: Struct) -> tuple[Struct | None, Struct | None]:
+    """The object's action and slot."""
+    data = obj.animation_data
+    return (data.action, data.action_slot) if data else (None, None)
+
+
+def choose_slot(tx: Transaction, obj: Struct, action: Struct, to_write: bool) -> Struct | None:
+    """Blender picks a slot only if it has the object's name, and otherwise animates nothing."""
+    current, slot = playing(obj)
+    if current == action and slot:
+        return slot
+    suitable = [slot for slot in action.slots if slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
+    for slot in sorted(suitable, key=lambda slot: slot.name_display != obj.name):
+        if slot.name_display == obj.name or not to_write or not any(map(tx.alive, slot.users())):
+            return slot
+    if not to_write:
+        return None
+    tx.keep(action.slots, "active")
+    return tx.add(action.slots, "OBJECT", obj.name)
+
+
+def assign(tx: Transaction, obj: Struct, action: Struct, slot: Struct) -> None:
+    if playing(obj) == (action, slot):
+        return
+    if obj.animation_data is None:
+        obj.animation_data_create()
+        tx.on_rollback(obj.animation_data_clear)
+    data = obj.animation_data
+    previous = data.action
+    tx.keep(data, "action", "action_slot", "last_slot_identifier")
+    data.action = action
+    data.action_slot = slot
+    tx.preserve(previous)
+
+
+def write_key(tx: Transaction, action: Struct, slot: Struct, path: str, frame: int, values: Iterable[float]) -> None:
+    layer = action.layers[0] if action.layers else tx.add(action.layers, "Layer")
+    strip = layer.strips[0] if layer.strips else tx.add(layer.strips, type="KEYFRAME")
+    curves = (strip.channelbag(slot) or tx.add(strip.channelbags, slot)).fcurves
+    for index, value in enumerate(values):
+        curve = curves.find(path, index=index) or tx.add(curves, path, index=index)
+        if tx.first_touch(curve):
+            _keep_points(tx, curve)
+        curve.keyframe_points.insert(frame, value)
+
+
+def hold_values(tx: Transaction, obj: Struct, paths: Iterable[str]) -> None:
+    """Touching animation makes Blender apply it anew, over any pose not yet keyed. On rollback, put that pose back.
+
+    Call this before the change, so that it is reversed after it.
+    """
+    held = {}
+    for path in paths:
+        with suppress(ValueError, AttributeError):  # a channel for something that the object does not have
+            if tx.first_touch((obj, path)):
+                held[path] = read(*_split(obj, path))
+
+    def restore() -> None:
+        bpy.context.view_layer.update()
+        for path, value in held.items():
+            if read(*_split(obj, path)) != value:
+                setattr(*_split(obj, path), value)
+
+    if held:
+        tx.on_rollback(restore)
+
+
+def _split(obj: Struct, path: str) -> tuple[Struct, str]:
+    """A data path as an owner and an attribute. Blender takes `["key"]` as the attribute of a custom property."""
+    if path.endswith('"]'):
+        parent, attribute = path[: path.rindex('["')], path[path.rindex('["') :]
+    else:
+        parent, _, attribute = path.rpartition(".")
+    return obj.path_resolve(parent) if parent else obj, attribute
+
+
+def _keep_points(tx: Transaction, curve: Struct) -> None:
+    """Inserting a key also moves the handles of its neighbours."""
+    attributes = ("type", "co", "handle_left", "handle_right")
+    before = [[read(point, attribute) for attribute in attributes] for point in curve.keyframe_points]
+
+    def restore() -> None:
+        points, frames = curve.keyframe_points, {values[1][0] for values in before}
+        for index in reversed(range(len(points))):
+            if points[index].co.x not in frames:
+                points.remove(points[index], fast=True)
+        for point, values in zip(points, before, strict=True):
+            for attribute, value in zip(attributes, values, strict=True):
+                setattr(point, attribute, value)
+
+    if before:
+        tx.on_rollback(restore)
+    else:
+        tx.on_rollback(curve.keyframe_points.clear)

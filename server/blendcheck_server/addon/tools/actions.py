@@ -1,0 +1,87 @@
+"""The tool for animation."""
+
+from .. import find, geometry, keyframes
+from ..blender import Struct, bpy
+from ..contract import Code, Json, ToolError, invalid
+from ..registry import Effect, Result, tool
+from ..schema import array, integer, record, text, vector
+from ..transaction import Transaction
+from .params import OBJECT
+
+MAX_KEYS = 10_000
+
+
+@tool(
+    "Set action",
+    Effect.EDITS,
+    params={
+        "objectName": OBJECT,
+        "actionName": text("The action to play, or with keys the name for a new one (at most 63 bytes)."),
+        "keys": array(
+            "Keyframes to write, in any order.",
+            record(
+                "A frame, and at least one of location, rotation and scale.",
+                {
+                    "frame": integer("The frame number.", -100_000, 100_000),
+                    "boneName": text("Key this bone, relative to its rest pose, and not the object itself."),
+                    "location": vector("Position [x, y, z] in metres."),
+                    "rotation": vector("XYZ Euler angles in radians. Keep a bone's keys under half a turn apart."),
+                    "scale": vector("Factors [x, y, z]."),
+                },
+                required=["frame"],
+            ),
+            1,
+            MAX_KEYS,
+        ),
+    },
+    refs=["actionName", "objectName"],
+    failures=[
+        Code.OBJECT_NOT_FOUND,
+        Code.BONE_NOT_FOUND,
+        (Code.ACTION_NOT_FOUND, "no such object action, and no keys"),
+        Code.LINKED_DATA,
+    ],
+    idempotent=True,
+    needs=(4, 5),
+)
+def action_set(tx: Transaction, object_name: str, action_name: str, keys: list[Json] | None = None) -> Result:
+    """Animate an object or its bones: make it play an action and write keyframes into that, as one undo step.
+
+    Use it for motion; for a fixed placement use object_update instead. With `keys`, a missing action is created and
+    keys on the same frame are overwritten. Without, it only switches to `actionName`. The previous action stays in
+    the file. Returns refs.actionName.
+    """
+    obj = find.editable_object(tx, object_name)
+    channels = [channel for key in keys or () for channel in _channels(tx, obj, key)]
+    action = _action(tx, action_name, to_write=bool(keys))
+    if keyframes.playing(obj)[0] != action:
+        tx.apply_animation(obj)
+    slot = keyframes.choose_slot(tx, obj, action, to_write=bool(keys))
+    if slot is None:
+        raise ToolError(Code.ACTION_NOT_FOUND, f"The action {action.name!r} does not animate objects.")
+
+    curves = keyframes.curves_of(*keyframes.playing(obj)) + keyframes.curves_of(action, slot)
+    keyframes.hold_values(tx, obj, [*(curve.data_path for curve in curves), *(path for path, _, _ in channels)])
+    keyframes.assign(tx, obj, action, slot)
+    for path, frame, values in channels:
+        keyframes.write_key(tx, action, slot, path, frame, values)
+    tx.animated.add(obj)
+    return Result({"actionName": action.name, "objectName": obj.name})
+
+
+def _action(tx: Transaction, name: str, to_write: bool) -> Struct:
+    if to_write and find.optional(tx, bpy.data.actions, name) is None:
+        find.require_free(tx, bpy.data.actions, name)
+        action = tx.create(bpy.data.actions, name)
+        action.use_fake_user = True
+        return action
+    action = find.named(tx, bpy.data.actions, name, Code.ACTION_NOT_FOUND)
+    return find.editable(action) if to_write else action
+
+
+def _channels(tx: Transaction, obj: Struct, key: Json) -> list[tuple[str, int, list[float]]]:
+    owner = find.owner(tx, obj, key.get("boneName"))
+    values = geometry.transform(owner, key.get("location"), key.get("rotation"), key.get("scale"))
+    if not values:
+        raise invalid(f"The key at frame {key['frame']} needs a location, a rotation or a scale.")
+    return [(owner.path_from_id(attribute), key["frame"], list(value)) for attribute, value in values.items()]
