@@ -12,6 +12,9 @@ import traceback
 
 import bpy
 
+from blendcheck.state.capture import take
+from blendcheck.state.change import describe
+from blendcheck.state.compare import diff
 from blendcheck_server import addon
 
 replies = os.fdopen(os.dup(1), "w")
@@ -40,6 +43,26 @@ def history():
         return [line.rpartition("name='")[2][:-2] for line in capture if "name='" in line]
 
 
+def mark():
+    bpy.context.view_layer.update()
+    scope["marked"] = take()
+
+
+def changes():
+    """What differs from the last `mark()`, a line each."""
+    bpy.context.view_layer.update()
+    return [describe(change) for change in diff(scope["marked"], take())]
+
+
+def enter(mode, *names):
+    objects = bpy.context.view_layer.objects
+    for obj in objects:
+        obj.select_set(obj.name in names)
+    objects.active = objects[names[0]]
+    bpy.ops.object.mode_set(mode=mode)
+    push()
+
+
 def run(source):
     """Run the lines of `source`. The last one, if it starts with `=`, is an expression to return."""
     statements, _, expression = f"\n{source}".partition("\n=")
@@ -47,7 +70,8 @@ def run(source):
     return eval(expression.strip() or "None", scope)
 
 
-scope = {"bpy": bpy, "D": bpy.data, "C": bpy.context, "load": load, "push": push, "history": history, "addon": addon}
+scope = {"bpy": bpy, "D": bpy.data, "C": bpy.context, "addon": addon}
+scope |= {helper.__name__: helper for helper in (load, push, history, mark, changes, enter)}
 timers = []  # Blender fires none without a window
 bpy.app.timers.register = lambda function, **options: timers.append(function)
 addon.register()

@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import textwrap
+from contextlib import contextmanager
 from pathlib import Path
 
 import jsonschema
@@ -15,6 +16,8 @@ import jsonschema
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "fixtures" / "blend"
 SERVER = [sys.executable, "-m", "blendcheck_server"]
+REAL_FILES = ROOT.parent / "shared" / "data" / "blend"
+UP = {"head": [0, 0, 0], "tail": [0, 0, 1]}
 # These say where a call could not run, whatever its arguments, so no tool's table repeats them.
 TRANSPORT_CODES = {"BLENDER_UNAVAILABLE", "BLENDER_BUSY", "BLENDER_RESTARTED", "OUTCOME_UNKNOWN"}
 
@@ -69,6 +72,13 @@ class Artist(Process):
 
     def load(self, scene):
         self(f"load({str(FIXTURES / f'{scene}.blend' if isinstance(scene, str) else scene)!r})")
+
+    @contextmanager
+    def unchanged(self):
+        """Asserts that the block leaves the whole scene, and the undo history, as it found them."""
+        history = self("mark()\n= history()")
+        yield
+        assert self("= changes(), history()") == [[], history]
 
 
 class Client(Process):

@@ -1,6 +1,6 @@
 import pytest
 
-UP = {"head": [0, 0, 0], "tail": [0, 0, 1]}
+from .support import UP, step
 
 
 def test_the_canonical_chain(client, artist):
@@ -29,3 +29,54 @@ def test_placing_a_bone_leaves_its_mirror_twin_alone(client, artist):
         [1, 0, 0],
         True,
     ]
+
+
+@pytest.mark.parametrize(
+    ("code", "name", "bones"),
+    [
+        ("OBJECT_EXISTS", "Cube", [{"name": "A", **UP}]),
+        ("BONE_PARENT_NOT_FOUND", "Hero", [{"name": "A", **UP}, {"name": "B", "parent": "Nope", **UP}]),
+        ("INVALID_PARAMS", "Hero", []),
+        ("INVALID_PARAMS", "Hero", [{"name": "A", **UP}, {"name": "A", **UP}]),
+        ("INVALID_PARAMS", "Hero", [{"name": "A", "parent": "B", **UP}, {"name": "B", "parent": "A", **UP}]),
+        ("INVALID_PARAMS", "Hero", [{"name": "A", "parent": "A", **UP}]),
+    ],
+)
+def test_a_bad_skeleton_leaves_nothing(client, artist, code, name, bones):
+    with artist.unchanged():
+        client.refused(code, "armature_create_with_bones", name=name, bones=bones)
+
+
+def test_a_bone_is_moved_and_reparented(client):
+    client.ok("bone_update", objectName="Rig", boneName="Spine", tail=[0, 1, 3], parent="")
+    client.ok("bone_update", objectName="Rig", boneName="Root", parent="Spine")
+    client.refused("INVALID_PARAMS", "bone_update", objectName="Rig", boneName="Spine", parent="Root")
+    bones = {bone["boneName"]: bone for bone in client.ok("object_inspect", objectName="Rig")["data"]["bones"]}
+    assert (bones["Spine"]["tail"], bones["Spine"]["parent"], bones["Root"]["parent"]) == ([0, 1, 3], None, "Spine")
+
+
+def test_moving_a_joint_cannot_collapse_a_connected_child(client, artist):
+    artist("enter('EDIT', 'Rig'); D.armatures['Rig'].edit_bones['Spine'].use_connect = True; enter('OBJECT', 'Rig')")
+    with artist.unchanged():
+        client.refused("INVALID_PARAMS", "bone_update", objectName="Rig", boneName="Root", tail=[0, 0, 2])
+
+
+def test_a_bone_is_deleted_only_after_its_dependents(client, artist):
+    spine, root = ({"kind": "BONE", "objectName": "Rig", "boneName": name} for name in ("Spine", "Root"))
+    client.ok("socket_add", objectName="Rig", boneName="Spine", socketName="Hook")
+    client.ok("constraint_set", objectName="Rig", boneName="Spine", constraintName="Stop", type="LIMIT_ROTATION")
+    assert "Spine" in client.refused("IN_USE", "item_delete", **root)["message"]
+    assert "Hook" in client.refused("IN_USE", "item_delete", **spine)["message"]
+    commands = [
+        step("object_delete", objectName="Hook"),
+        step("item_delete", **{**spine, "kind": "CONSTRAINT"}, constraintName="Stop"),
+        step("item_delete", **spine),
+        step("item_delete", **root),
+    ]
+    client.ok("batch", commands=commands)
+    assert artist("= D.objects['Rig'].pose.bones.keys()") == []
+
+
+def test_inspection_sees_bones_that_are_being_edited(client, artist):
+    artist("enter('EDIT', 'Rig'); D.armatures['Rig'].edit_bones['Spine'].tail.z = 7")
+    assert client.ok("object_inspect", objectName="Rig")["data"]["bones"][1]["tail"] == [0, 0, 7]
