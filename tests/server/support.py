@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import textwrap
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -33,6 +34,14 @@ def environment(home):
     return {**inherited, "HOME": str(home), "USERPROFILE": str(home), "BLENDCHECK_SERVER_PORT": str(free_port())}
 
 
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s"
+        time.sleep(0.01)
+    return value
+
+
 def step(command, **params):
     return {"command": command, "params": params}
 
@@ -47,9 +56,10 @@ class Process:
 
     def __exit__(self, *error):
         try:
-            self.process.communicate(timeout=60)
+            unread, _ = self.process.communicate(timeout=60)
         finally:
             self.process.kill()
+        assert error[0] or not unread, f"stray output: {unread}"
 
     def write(self, message):
         print(json.dumps(message), file=self.process.stdin, flush=True)
@@ -78,7 +88,9 @@ class Artist(Process):
         """Asserts that the block leaves the whole scene, and the undo history, as it found them."""
         history = self("mark()\n= history()")
         yield
-        assert self("= changes(), history()") == [[], history]
+        changes, history_after = self("= changes(), history()")
+        assert not changes, changes
+        assert history_after == history, history_after
 
 
 class Client(Process):
@@ -133,3 +145,13 @@ class Client(Process):
 
     def names(self):
         return self.ok("object_list")["refs"]["objectNames"]
+
+
+@contextmanager
+def http_server(folder, env, *options):
+    """Yields the URL that it prints."""
+    with Process([*SERVER, "--http", "0", *options], folder, env) as server:
+        try:
+            yield server.process.stdout.readline().strip()
+        finally:
+            server.process.terminate()

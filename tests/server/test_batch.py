@@ -111,7 +111,7 @@ def test_a_batch_equals_its_single_calls_and_rolls_back_whole(client, artist, se
     artist("mark()")
     artist.load(scene)
     client.ok("batch", commands=accepted)
-    assert artist("= changes()") == []
+    assert [line for line in artist("= changes()") if not line.startswith("~ context.")] == []  # highlighted rows
 
     artist.load(scene)
     with artist.unchanged():

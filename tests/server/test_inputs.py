@@ -150,6 +150,8 @@ def test_an_action_whose_slot_has_another_name_plays(client, artist):
     client.ok("action_set", objectName="Target", actionName="Rise", keys=[{"frame": 1, "location": [0, 0, 9]}])
     client.ok("action_set", objectName="Floor", actionName="Rise")
     assert client.ok("object_inspect", objectName="Floor")["data"]["worldLocation"] == [0, 0, 9]
+    reply = client.ok("action_set", objectName="Floor", actionName="Rise", keys=[{"frame": 1, "scale": [2, 2, 2]}])
+    assert "Target" in reply["warnings"][0]
 
 
 def test_keys_for_a_second_object_do_not_move_the_first(client):

@@ -18,6 +18,8 @@ def driver(owner, path, *index):
 SAMPLE = """
 def sample(rig_name, slots):
     values = []
+    if C.mode.startswith('EDIT'):  # where a mesh is not deformed
+        bpy.ops.object.mode_set(mode='OBJECT')
     for played in [None, *slots]:
         if played:
             data = D.objects[rig_name].animation_data_create()
@@ -123,9 +125,10 @@ def test_an_unassigned_action_that_fits_two_rigs_is_reported(rename, artist):
 
 
 def test_a_slot_shared_by_two_rigs_keeps_moving_both(rename, client, artist):
-    artist(
-        "other.animation_data.action = D.actions['Walk']; other.animation_data.action_slot = rig.animation_data.action_slot"
-    )
+    artist("""
+        other.animation_data.action = D.actions['Walk']
+        other.animation_data.action_slot = rig.animation_data.action_slot
+    """)
     with artist.unchanged():
         arguments = {"objectName": "Rig", "boneName": "Spine", "newName": "Chest"}
         client.refused(

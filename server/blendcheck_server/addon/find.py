@@ -72,8 +72,6 @@ def owner(tx: Transaction, obj: Struct, bone_name: str | None) -> Struct:
 def pose_bone(tx: Transaction, rig: Struct, name: str) -> Struct:
     require_bone(tx, rig, name)
     tx.bones.flush()
-    if rig.pose is None:
-        tx.evaluate()
     return rig.pose.bones[name]
 
 
@@ -83,13 +81,6 @@ def require_free(tx: Transaction, items: Struct, name: str, code: Code = Code.IN
         raise invalid(f"A new name must be at most {NAME_BYTES} bytes of UTF-8, not {len(name.encode())}.")
     if not tx.claim_name(items, name):
         raise ToolError(code, f"The name {name!r} is taken. Choose another, or use what exists.")
-
-
-def require_free_bone(tx: Transaction, rig: Struct, name: str) -> None:
-    if tx.bones.exists(rig.data, name):
-        raise ToolError(Code.BONE_EXISTS, f"{rig.name!r} already has a bone {name!r}.")
-    if name in tx.bones.deleted.get(rig.data, ()):
-        raise ToolError(Code.BONE_EXISTS, f"The name of the deleted bone {name!r} is free only after this batch.")
 
 
 def material(tx: Transaction, name: str) -> Struct:

@@ -23,7 +23,15 @@ OBJECT_TYPES = [*PRIMITIVES, "EMPTY", "ARMATURE", "CAMERA", "LIGHT"]
 
 def new_object(tx: Transaction, name: str, kind: str) -> Struct:
     find.require_free(tx, bpy.data.objects, name, Code.OBJECT_EXISTS)
-    obj = tx.create(bpy.data.objects, name, _new_data(tx, name, kind))
+    data = _new_data(tx, name, kind)
+    if kind == "ARMATURE":
+        # Blender's action code crashes on a rig that has no pose yet. Swapping its data gives it one at once.
+        placeholder = tx.create(bpy.data.armatures, "~placeholder")
+        obj = tx.create(bpy.data.objects, name, placeholder)
+        obj.data = data
+        tx.delete(placeholder)
+    else:
+        obj = tx.create(bpy.data.objects, name, data)
     bpy.context.scene.collection.objects.link(obj)
     return obj
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from . import find
 from .blender import Struct, bpy
 from .properties import read
 from .transaction import Transaction
@@ -22,17 +23,23 @@ def playing(obj: Struct) -> tuple[Struct | None, Struct | None]:
     return (data.action, data.action_slot) if data else (None, None)
 
 
+def players_of(slot: Struct) -> list[Struct]:
+    return [obj for obj in bpy.data.objects if playing(obj)[1] == slot]
+
+
 def choose_slot(tx: Transaction, obj: Struct, action: Struct, to_write: bool) -> Struct | None:
     """Blender picks a slot only if it has the object's name, and otherwise animates nothing."""
     current, slot = playing(obj)
     if current == action and slot:
         return slot
     suitable = [slot for slot in action.slots if slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
-    for slot in sorted(suitable, key=lambda slot: slot.name_display != obj.name):
-        if slot.name_display == obj.name or not to_write or not any(map(tx.alive, slot.users())):
-            return slot
-    if not to_write:
-        return None
+    named = [slot for slot in suitable if slot.name_display == obj.name]
+    if named or not to_write:
+        return next(iter(named or suitable), None)
+    # Reuse a slot that its object has left behind, as by a rename.
+    orphaned = len(suitable) == 1 and find.optional(tx, bpy.data.objects, suitable[0].name_display) is None
+    if orphaned and not any(map(tx.alive, players_of(suitable[0]))):
+        return suitable[0]
     tx.keep(action.slots, "active")
     return tx.add(action.slots, "OBJECT", obj.name)
 
@@ -52,6 +59,7 @@ def assign(tx: Transaction, obj: Struct, action: Struct, slot: Struct) -> None:
 
 
 def write_key(tx: Transaction, action: Struct, slot: Struct, path: str, frame: int, values: Iterable[float]) -> None:
+    tx.on_rollback(action.update_tag)  # or Blender goes on playing a channel that has been removed
     layer = action.layers[0] if action.layers else tx.add(action.layers, "Layer")
     strip = layer.strips[0] if layer.strips else tx.add(layer.strips, type="KEYFRAME")
     curves = (strip.channelbag(slot) or tx.add(strip.channelbags, slot)).fcurves
@@ -68,10 +76,10 @@ def hold_values(tx: Transaction, obj: Struct, paths: Iterable[str]) -> None:
     Call this before the change, so that it is reversed after it.
     """
     held = {}
-    for path in paths:
+    for path in set(paths):
         with suppress(ValueError, AttributeError):  # a channel for something that the object does not have
-            if tx.first_touch((obj, path)):
-                held[path] = read(*_split(obj, path))
+            if tx.first_touch(place := _split(obj, path)):
+                held[path] = read(*place)
 
     def restore() -> None:
         bpy.context.view_layer.update()

@@ -77,7 +77,7 @@ class Transaction:
         """Make a datablock, as in `tx.create(bpy.data.meshes, "Cube")`."""
         made = datablocks.new(name, *arguments)
         self._created.append(made)
-        self.on_rollback(lambda: setattr(made, "name", _spare_name()))
+        self.on_rollback(lambda: setattr(made, "name", spare_name()))
         return made
 
     def add(self, items: Struct, *arguments: Any, **keywords: Any) -> Struct:
@@ -104,13 +104,13 @@ class Transaction:
         """Delete a datablock, or a part from its `items`, at the commit. Until then `alive` says it is gone."""
         self._deleted[item] = items
         if items is None:
-            self.set(item, "name", _spare_name())
+            self.set(item, "name", spare_name())
 
     def claim_name(self, items: Struct, name: str) -> bool:
         """Whether the name is free. A deleted part keeps its name until now, since renaming rewrites data paths."""
         holder = items.get(name)
         if holder in self._deleted:
-            self.set(holder, "name", _spare_name())
+            self.set(holder, "name", spare_name())
         return not self.alive(holder)
 
     def alive(self, item: Struct | None) -> bool:
@@ -162,5 +162,5 @@ class Transaction:
         return stuck
 
 
-def _spare_name() -> str:
+def spare_name() -> str:
     return f"~{uuid4().hex}"

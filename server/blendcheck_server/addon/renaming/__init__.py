@@ -12,10 +12,10 @@ from .objects import plan_objects
 from .plan import Plan
 
 
-def rename_bone(tx: Transaction, rig: Struct, old: str, new: str) -> Json:
-    """Returns how many references of each kind were updated."""
+def rename_bone(tx: Transaction, rig: Struct, old: str, new: str, with_refs: bool = True) -> Json:
+    """Returns how many references of each kind were updated. Without refs, all of them keep the old name."""
     tx.bones.flush()
-    plan = Plan(tx, rig.data, old, new)
+    plan = Plan(tx, rig.data, old, new, with_refs)
     plan_objects(plan)
     plan_actions(plan)
     plan_drivers(plan)

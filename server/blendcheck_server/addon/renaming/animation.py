@@ -57,7 +57,7 @@ def _plan_channels(plan: Plan, bag: Struct, ours: bool) -> None:
 def _unassigned_is_ours(plan: Plan, bag: Struct) -> bool:
     """Nothing plays this slot. Go by the rig it is named after, else by the rig that has most of its bones."""
     keys = {key for curve in bag.fcurves for key in _BONE_KEY.findall(curve.data_path)}
-    if plan.old_key not in keys:
+    if plan.old_key not in keys or not plan.rigs:
         return False
 
     def fit(rig: Struct) -> tuple[bool, int]:
@@ -89,7 +89,7 @@ def _split_slot(plan: Plan, bag: Struct, players: list[Struct]) -> Struct:
 def _plan_expression(plan: Plan, driver: Struct) -> None:
     """Rewrite `bones["Old"]` where the expression says whose bones they are, or only one rig has such a bone."""
     quoted = "|".join(re.escape(form) for form in {f'"{plan.old}"', f"'{plan.old}'", plan.old_key[6:-1]})
-    if driver.type != "SCRIPTED" or not re.search(quoted, driver.expression):
+    if driver.type != "SCRIPTED" or not plan.rigs or not re.search(quoted, driver.expression):
         return
 
     def follow(match: re.Match[str]) -> str:

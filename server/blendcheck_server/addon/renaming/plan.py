@@ -9,18 +9,18 @@ from ..transaction import Transaction
 
 
 class Plan:
-    def __init__(self, tx: Transaction, armature: Struct, old: str, new: str) -> None:
+    def __init__(self, tx: Transaction, armature: Struct, old: str, new: str, with_refs: bool) -> None:
         self.tx, self.armature, self.old, self.new = tx, armature, old, new
         self.objects = [obj for obj in bpy.data.objects if tx.alive(obj)]
         holders = [obj for obj in self.objects if obj.type == "ARMATURE" and old in obj.data.bones]
-        self.rigs = [obj for obj in holders if obj.data == armature]
+        self.rigs = [obj for obj in holders if obj.data == armature and with_refs]
         self.rivals = [obj for obj in holders if obj.data != armature]  # other rigs with a bone of that name
         self.old_key, self.new_key = bone_key(old), bone_key(new)
         self.counts: Counter[str] = Counter()
         self._strings: list[tuple[Struct, str, str, str]] = []
 
     def is_ours(self, datablock: Struct | None) -> bool:
-        return datablock == self.armature or datablock in self.rigs
+        return any(datablock in (rig, rig.data) for rig in self.rigs)
 
     def note(self, kind: str, owner: Struct, attribute: str, wanted: str) -> None:
         current = getattr(owner, attribute)

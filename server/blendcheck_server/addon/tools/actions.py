@@ -60,12 +60,18 @@ def action_set(tx: Transaction, object_name: str, action_name: str, keys: list[J
     if slot is None:
         raise ToolError(Code.ACTION_NOT_FOUND, f"The action {action.name!r} does not animate objects.")
 
-    curves = keyframes.curves_of(*keyframes.playing(obj)) + keyframes.curves_of(action, slot)
-    keyframes.hold_values(tx, obj, [*(curve.data_path for curve in curves), *(path for path, _, _ in channels)])
+    existing = [curve.data_path for curve in keyframes.curves_of(action, slot)]
+    shared = keys and existing and action.users - action.use_fake_user > (keyframes.playing(obj)[0] == action)
+    others = [other for other in keyframes.players_of(slot) if other != obj] if shared else []
+    if names := [other.name for other in others if tx.alive(other)]:
+        tx.warn(f"{names} play the same channels of {action.name!r}, so the keys move them too.")
+    previous = [curve.data_path for curve in keyframes.curves_of(*keyframes.playing(obj))]
+    for moved in (obj, *others):
+        keyframes.hold_values(tx, moved, [*previous, *existing, *(path for path, _, _ in channels)])
+        tx.animated.add(moved)
     keyframes.assign(tx, obj, action, slot)
     for path, frame, values in channels:
         keyframes.write_key(tx, action, slot, path, frame, values)
-    tx.animated.add(obj)
     return Result({"actionName": action.name, "objectName": obj.name})
 
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from .. import find, geometry
+from ..blender import Struct
 from ..contract import Code, Json, ToolError, invalid
 from ..registry import Effect, Result, tool
 from ..renaming import rename_bone
 from ..schema import array, new_name, record, text, vector
-from ..transaction import Transaction
+from ..transaction import Transaction, spare_name
 
 MIN_LENGTH = 0.0001
 MAX_BONES = 2000
@@ -50,7 +51,7 @@ def bone_add(
     Returns refs.boneName and refs.objectName for socket_add.
     """
     rig = find.editable_rig(tx, object_name)
-    find.require_free_bone(tx, rig, bone_name)
+    _require_free(tx, rig, bone_name)
     if parent is not None:
         find.require_bone(tx, rig, parent, Code.BONE_PARENT_NOT_FOUND)
     _require_length(bone_name, head, tail)
@@ -211,9 +212,19 @@ def bone_rename_with_refs(tx: Transaction, object_name: str, bone_name: str, new
     """
     rig = find.editable_rig(tx, object_name)
     find.require_bone(tx, rig, bone_name)
-    find.require_free_bone(tx, rig, new_name)
+    _require_free(tx, rig, new_name)
     updated = rename_bone(tx, rig, bone_name, new_name)
     return Result({"boneName": new_name, "objectName": rig.name}, {"updated": updated})
+
+
+def _require_free(tx: Transaction, rig: Struct, name: str) -> None:
+    if tx.bones.exists(rig.data, name):
+        raise ToolError(Code.BONE_EXISTS, f"{rig.name!r} already has a bone {name!r}.")
+    deleted = tx.bones.deleted.get(rig.data, {})
+    if name in deleted:  # earlier in this batch, so it is there until the commit
+        spare = spare_name()
+        rename_bone(tx, rig, name, spare, with_refs=False)
+        deleted[spare] = deleted.pop(name)
 
 
 def _require_length(name: str, head: Sequence[float], tail: Sequence[float]) -> None:

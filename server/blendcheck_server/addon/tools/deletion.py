@@ -6,7 +6,6 @@ from .. import find, keyframes, sockets
 from ..blender import bpy
 from ..contract import Code, Json, ToolError, invalid
 from ..registry import Effect, Result, tool
-from ..renaming.objects import constraints_of
 from ..schema import choice, text
 from ..transaction import Transaction
 
@@ -15,16 +14,17 @@ def _bone(tx: Transaction, names: Json) -> None:
     rig, name = find.editable_object(tx, names["objectName"]), names["boneName"]
     bone = find.pose_bone(tx, rig, name).bone
     find.editable(rig.data)
+    tx.bones.delete(rig.data, name)
     users = [child.name for child in bone.children if tx.bones.exists(rig.data, child.name)]
     for obj in filter(tx.alive, bpy.data.objects):
         aims = [(obj.parent, obj.parent_bone)]
-        for item in filter(tx.alive, constraints_of(obj)):
-            aims.append((getattr(item, "target", None), getattr(item, "subtarget", "")))
-        if any(aimed == name and target and target.data == rig.data for target, aimed in aims):
+        for owner in [obj, *(obj.pose.bones if obj.pose else ())]:
+            for item in filter(tx.alive, () if tx.bones.takes_along(owner) else owner.constraints):
+                aims.append((getattr(item, "target", None), getattr(item, "subtarget", "")))
+        if any(aimed == name and tx.alive(target) and target.data == rig.data for target, aimed in aims):
             users.append(obj.name)
     if users:
         raise ToolError(Code.IN_USE, f"These are children of {name!r} or have a constraint aimed at it: {users}.")
-    tx.bones.delete(rig.data, name)
 
 
 def _modifier(tx: Transaction, names: Json) -> None:
