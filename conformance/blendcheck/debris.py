@@ -38,7 +38,7 @@ def _diagnose(changes: list[Change]) -> tuple[str, str]:
         return "a failed call leaves another mode or selection", "restore the mode, selection and active object"
     unused = [re.match(r"\+ (mesh(?=es)|\w+(?=s\[)).*\(0 users\)", describe(change)) for change in changes]
     if unused[0] and all(unused):
-        return "a failed call leaves unused data", f"remove the {unused[0][1]} data as well as whatever used it"
+        return "a failed call leaves unused data", f"on failure, remove the new {unused[0][1]} data too"
     operations = {change["op"] for change in changes}
     if "removed" in operations:
         return "a failed call loses data", "put off removals until nothing else can fail"

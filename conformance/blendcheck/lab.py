@@ -76,7 +76,9 @@ class Lab:
             self._start = start
         self._lost = replaced and not self.ask("addon.is_enabled")
         junk = self.host.connect().junk
-        seen = Observation(tool, arguments, answer, before, self.state, changes, trace, replaced, junk.copy())
+        seen = Observation(
+            tool, arguments, answer, before, self.state, changes, trace, replaced, junk.copy(), self.host
+        )
         junk.clear()
         return seen
 
@@ -98,8 +100,10 @@ class Lab:
 
     def locate(self, seen: Observation, text: str) -> Source | None:
         """The line of the call's handler that holds `text` as a literal, else the handler."""
-        found: Source | None = (
-            None if self._lost else self.ask("faults.find_literal", sites=seen.trace["sites"], text=text)
+        if self._lost or seen.host is not self.host:  # Site numbers mean nothing to another Blender.
+            return seen.handler
+        found: Source | None = self.ask(
+            "faults.find_literal", sites=seen.trace["sites"], text=text, tool=seen.tool.name
         )
         return found or seen.handler
 

@@ -67,7 +67,8 @@ class Observation:
     changes: list[Change]
     trace: Trace
     replaced_file: bool
-    junk: list[str]
+    junk: list[str]  # stdout lines that were not JSON-RPC
+    host: object  # which Blender process it was
 
     @property
     def call(self) -> Call:

@@ -99,14 +99,17 @@ def end() -> Trace:
     }
 
 
-def find_literal(sites: list[int], text: str) -> Source | None:
-    """The last line, in the functions that hold `sites`, with `text` as a string or a keyword."""
+def find_literal(sites: list[int], text: str, tool: str) -> Source | None:
+    """The line that has `text` as a string or a keyword: in the tool's own function, else in just one that ran."""
     spellings = (f'"{text}"', f"'{text}'", f"{text}=")
-    for site in (rewrite.sites[number] for number in reversed(sites)):
-        for line in range(site.function.end, site.function.line, -1) if site.function else ():
-            if any(spelling in site.module.lines[line - 1] for spelling in spellings):
-                return _source(site.module, line)
-    return None
+    found: dict[rewrite.Function, Source] = {}
+    for module, _, function in (rewrite.sites[number] for number in sites):
+        if function and function not in found:
+            for line in range(function.line, function.end + 1):
+                if any(spelling in module.lines[line - 1] for spelling in spellings):
+                    found[function] = _source(module, line)
+    own = [source for function, source in found.items() if tool in function.name]
+    return next(iter(own or (found.values() if len(found) == 1 else ())), None)
 
 
 def _reach(effect: Effect) -> None:

@@ -28,6 +28,7 @@ _READ = re.compile(
     r"|closest_point_on_mesh|convert_space|temp_override|tag_redraw|report|free|to_mesh_clear|ensure_lookup_table"
     r"|index_update|view_frame|camera_fit_coords|frame_path|statistics|enum_item_\w+|__\w+__"
 )
+_REFRESHES = ("update", "update_tag")  # RNA functions that only recompute derived data
 _REMOVAL = re.compile(r"(\w+[._])?(remove|delete|clear|purge)(_\w+)?|pop")
 # Mathutils methods that work in place, and so write through to the owner.
 _IN_PLACE = {"rotate", "rotate_axis", "normalize", "negate", "zero", "identity", "invert", "transpose"}
@@ -56,7 +57,8 @@ def effect_of(function: Any) -> Effect | None:
     if kind is _OPERATOR:
         return _sort(function.idname_py())
     if kind is _RNA_FUNCTION or kind.__name__ == "BMeshOpFunc":
-        return _sort(repr(function).rpartition(".")[2].removesuffix("()>"))
+        name = repr(function).rpartition(".")[2].removesuffix("()>")
+        return "read" if name in _REFRESHES else _sort(name)
     if kind.__name__ not in ("builtin_function_or_method", "method", "function"):
         return None
     owner = getattr(function, "__self__", None)

@@ -47,8 +47,12 @@ def blocks(results: list[Result]) -> Iterator[str]:
             yield _block(*group[0], also=f"{', '.join(checks[1:])}" if checks[1:] else "")
         elif len(tools) >= MERGE_FROM:
             yield _block(*group[0], also=f"{count(len(tools) - 1, 'more tool')}: {clip(', '.join(tools[1:]), 600)}")
-        else:
+        elif len({result["tool"] for result in results}) == 1:
             yield from (_block(result, found) for result, found in group)
+        else:
+            for tool in tools:
+                first, *rest = (entry for entry in group if entry[0]["tool"] == tool)
+                yield _block(*first, also=f"{len(rest)} more of this kind, which --tool shows" if rest else "")
 
 
 def _block(result: Result, found: Finding | None, also: str = "") -> str:

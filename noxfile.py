@@ -1,0 +1,173 @@
+"""`uv run nox` lints, type-checks, tests and runs the conformance suite. `nox -l` lists the other sessions."""
+
+import shutil
+import tarfile
+import tempfile
+from pathlib import Path
+
+import nox
+
+nox.options.default_venv_backend = "uv"
+nox.options.reuse_venv = "yes"
+
+ROOT = Path(__file__).parent
+# Each Blender, the Python that its wheel is built for, and the requirement that selects it.
+BLENDERS = {
+    "4.5": ("3.11", "bpy==4.5.*"),
+    "5.0": ("3.11", "bpy==5.0.*"),
+    "5.2": ("3.13", "bpy==5.2.*"),
+    "newest": ("3.13", "bpy"),
+}
+PEERS = {"blenderlens-mcp": "0.2.0", "blenderwright": "3.1.0", "dcc-mcp-blender": "0.2.26", "mcp-for-blender": "2.2.4"}
+
+
+def here(**options):
+    """A session that runs in the environment of `uv run`, which already has Blender."""
+    return nox.session(venv_backend="none", **options)
+
+
+def pytest(session, *arguments):
+    session.run("python", "-m", "pytest", *arguments, *session.posargs)
+
+
+@here()
+def lint(session):
+    """Lint and check the formatting of all code."""
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+
+
+@here()
+def types(session):
+    """Type-check the source."""
+    session.run("mypy")
+
+
+@here()
+def tests(session):
+    """Run the project's own tests."""
+    pytest(session, "-n2", "--dist=loadfile")
+
+
+@here()
+def conformance(session):
+    """Check the reference server at every fault point and from every mode."""
+    session.run("blendcheck", "check", "--exhaustive", "--all-modes", "-n2", *session.posargs)
+
+
+@here()
+def score(session):
+    """Grade the reference server's descriptions."""
+    session.run("blendcheck", "score", "--reference", "--fail-under=4.5", *session.posargs)
+
+
+@nox.session(default=False)
+@nox.parametrize("python,bpy", [nox.param(*needs, id=name) for name, needs in BLENDERS.items()])
+def blender(session, bpy):
+    """Run the tests and the conformance suite on one Blender. `-- conformance` leaves out the tests."""
+    session.install("--compile-bytecode", "--editable", ".", bpy)
+    if "conformance" not in session.posargs:
+        session.run("python", "-m", "pytest", "-n2", "--dist=loadfile")
+    session.run("blendcheck", "check", "-n2")
+
+
+@here(default=False)
+def long(session):
+    """Run the tests that take minutes, and 10,000 chain steps."""
+    pytest(session, "-m", "long")
+    session.run("blendcheck", "check", "--check=chains", "--chain-steps=10000")
+
+
+@here(default=False)
+def window(session):
+    """Press Ctrl+Z in a real Blender window."""
+    pytest(session, "-m", "window")
+
+
+@here(default=False)
+def clients(session):
+    """Drive the reference server with other people's MCP clients."""
+    pytest(session, "-m", "clients")
+
+
+@here(default=False)
+def browser(session):
+    """Test the HTML report in Chromium."""
+    session.run("uv", "run", "--group=browser", "python", "-m", "pytest", "-m", "browser", *session.posargs)
+
+
+@here(default=False)
+def bench(session):
+    """Print each speed figure beside its peer or baseline. `-- NAME` picks one benchmark."""
+    for script in sorted(ROOT.glob(f"benchmarks/bench_{''.join(session.posargs) or '*'}.py")):
+        session.run("uv", "run", "--group=bench", "python", script)
+
+
+@here(default=False)
+def extension(session):
+    """Build the reference add-on as an extension zip."""
+    session.run("python", "scripts/build_extension.py", *session.posargs)
+
+
+@nox.session(default=False, python="3.11")
+def fixtures(session):
+    """Rebuild the built-in scenes with the oldest supported Blender."""
+    session.install(BLENDERS["4.5"][1])
+    session.run("python", "fixtures/blend/build.py")
+
+
+@nox.session(default=False, python="3.13")
+def peers(session):
+    """Install four third-party servers, check them, and compare with what is known of them. `-- NAME` picks one."""
+    session.install("--compile-bytecode", "--editable", ".", BLENDERS["5.2"][1], "pip")
+    for name in session.posargs or PEERS:
+        folder = ROOT / "build" / "peers" / name
+        if not folder.exists():
+            install_peer(session, f"{name}=={PEERS[name]}", folder)
+        report = [f"--json={folder}.json", f"--html={folder}.html"]
+        session.run("blendcheck", "check", f"--config=examples/{name}.toml", "-n2", *report, success_codes=[0, 1])
+    session.run("python", "-m", "pytest", "-m", "peers")
+
+
+def install_peer(session, requirement, folder):
+    """Its front goes into `venv`, and what Blender needs into `files`."""
+    venv, files = folder / "venv", folder / "files"
+    python = session.run("python", "-c", "import sys; print(sys.executable)", silent=True).strip()
+    session.run("uv", "venv", "--quiet", f"--python={python}", venv, external=True)
+    install = ("uv", "pip", "install", "--quiet", "--compile-bytecode", f"--python={venv}", requirement)
+    session.run(*install, external=True)
+    if folder.name != "blenderwright":
+        alone = [] if folder.name == "dcc-mcp-blender" else ["--no-deps"]
+        session.run(*install, f"--target={files}", *alone, external=True)
+        return
+    # Its add-on is only in the source archive.
+    session.run(
+        "pip", "download", "--quiet", "--no-deps", f"--no-binary={folder.name}", f"--dest={folder}", requirement
+    )
+    with tarfile.open(next(folder.glob("*.tar.gz"))) as archive:
+        archive.extractall(folder, filter="data")
+    (folder / requirement.replace("==", "-")).rename(files)
+
+
+@nox.session(default=False, reuse_venv=False)
+@nox.parametrize("source", ["wheel", "git"])
+def install(session, source):
+    """Install as a stranger would, and use each command outside the checkout."""
+    with tempfile.TemporaryDirectory() as outside:
+        if source == "wheel":
+            session.run("uv", "build", "--quiet", f"--out-dir={outside}", external=True)
+            session.install(str(next(Path(outside).glob("*.whl"))))
+        else:
+            session.install(f"git+{ROOT.as_uri()}")
+        shutil.copytree(ROOT / "examples" / "composite", outside, dirs_exist_ok=True)
+        with session.chdir(outside):
+            session.run("blendcheck", "check", "--reference", "-n2", "--html=report.html")
+            session.run("blendcheck", "score", "--reference", "--fail-under=4.5")
+            session.run(
+                "blendcheck",
+                "diff",
+                *(ROOT / "fixtures" / "blend" / f"{name}.blend" for name in ("empty", "stage")),
+                success_codes=[1],
+                silent=True,
+            )
+            session.run("python", "-m", "pytest", "--quiet", "--blendcheck")
