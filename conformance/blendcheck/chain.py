@@ -9,7 +9,7 @@ from blendcheck.errors import Lost
 from blendcheck.lab import Lab
 from blendcheck.observation import Observation, State, data_only
 from blendcheck.report import Finding
-from blendcheck.verdict import finding, loss
+from blendcheck.verdict import finding, loss, place
 
 
 class Broken(AssertionError):
@@ -53,7 +53,13 @@ class Chain:
             seen = lab.call(lab.tool(tool), arguments, fault)
             if seen.reply.ok:
                 found = next(
-                    iter([*undo_step.miscounted(lab, seen), *(() if fault else refs_resolve.judge(seen))]), None
+                    iter(
+                        [
+                            *undo_step.miscounted(lab, seen, seen.tool.seems_read_only),
+                            *(() if fault else refs_resolve.judge(seen)),
+                        ]
+                    ),
+                    None,
                 )
             else:
                 found = debris.left_by(lab, seen)
@@ -61,7 +67,8 @@ class Chain:
             found = loss(error)
         if found:
             if fault:
-                found |= {"origin": "injected-fault", "at": fault["stack"][0]}
+                found["origin"] = "injected-fault"
+                found |= place(fault)
             raise Broken(tool, found, self.script)
         if seen.steps_added:
             self._states[self._top(seen.after)], self._calls[self._top(seen.after)] = seen.after, seen

@@ -12,7 +12,7 @@ from blendcheck.report import Call
 from blendcheck.state.change import Change, is_context
 from blendcheck.tool import Tool, failure_modes
 from blendcheck.trace import Entity, History, Source, Step, Trace
-from blendcheck.vocabulary import Kind, is_name, kind_of, spells
+from blendcheck.vocabulary import Kind, is_name, kind_of, spells, words
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +142,12 @@ class Observation:
                 continue
             pools = (self.made, self.after.entities, self.gone)
             entity = next(filter(None, (find(name, key, pool, self.tool.subject) for pool in pools)), None)
-            plain = entity and is_name(key) and (entity in self.made or spells(key, entity["kind"]))
+            plain = (
+                entity
+                and is_name(key)
+                and "data" not in words(key)
+                and (entity in self.made or spells(key, entity["kind"]))
+            )
             if self.reply.enveloped or plain:
                 refs.append(Use(path, name, entity))
         return refs

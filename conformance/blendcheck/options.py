@@ -21,7 +21,11 @@ FLAGS: dict[str, dict[str, Any]] = {
     "exhaustive": {"action": "store_true", "help": "try every fault point, not three for each line in a loop"},
     "all-modes": {"action": "store_true", "help": "also run each case from edit and pose mode"},
     "fault": {"type": int, "metavar": "N", "help": "try only fault point N"},
-    "chain-steps": {"type": int, "metavar": "N", "help": "how many steps `chains` takes (default 10 for each tool)"},
+    "chain-steps": {
+        "type": int,
+        "metavar": "N",
+        "help": "how many steps `chains` takes (default 10 to 600, by what is selected)",
+    },
     "baseline": {"metavar": "FILE", "help": "known failures: only new and stale ones fail the run"},
     "update-baseline": {"action": "store_true", "help": "record this run's failures as known"},
     "update-snapshots": {"action": "store_true", "help": "write what each call changed as its golden"},

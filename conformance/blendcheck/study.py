@@ -114,7 +114,13 @@ class Study:
     @cached_property
     def house_keys(self) -> dict[str, str | None]:
         """For each kind of thing, the input key by which this server's tools take it."""
-        keys = [key for tool in self.lab.tools.values() for key in tool.properties]
+        tools = self.lab.tools.values()
+        keys = [
+            key
+            for tool in tools
+            for key, node in tool.definition["inputSchema"].get("properties", {}).items()
+            if _is_free_text(node)
+        ]
         return {kind: house_key(kind, keys) for kind in CONTRACT_KINDS}
 
     def _try(self, tool: Tool, bad: BadCall) -> Trial | None:
@@ -129,3 +135,8 @@ class Study:
     def _repeat_dead_end(self, tool: str, case: str) -> None:
         if error := self._dead_ends.get((tool, case)):
             raise error
+
+
+def _is_free_text(node: object) -> bool:
+    """False for `action: "ADD" | "REMOVE"` and `object: true`, which name nothing."""
+    return isinstance(node, dict) and "enum" not in node and node.get("type") not in ("boolean", "integer", "number")

@@ -1,7 +1,7 @@
 """A tool as the server describes it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -28,6 +28,7 @@ CHANGING_VERBS = {
 class Tool:
     definition: dict[str, Any]
     behind_gateway: bool = False
+    discovered: dict[str, Any] = field(default_factory=dict)  # from the add-on, for inputs that are not published
 
     @property
     def name(self) -> str:
@@ -35,11 +36,11 @@ class Tool:
 
     @property
     def description(self) -> str:
-        return self.definition.get("description") or ""
+        return "\n".join(filter(None, (self.definition.get("description"), self.discovered.get("description"))))
 
     @property
     def schema(self) -> dict[str, Any]:
-        return self.definition.get("inputSchema") or {}
+        return (self.definition | self.discovered).get("inputSchema") or {}
 
     @property
     def properties(self) -> dict[str, Any]:

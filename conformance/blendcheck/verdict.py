@@ -1,13 +1,13 @@
 """What a check returns."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, cast
 
 from blendcheck.errors import Lost
 from blendcheck.observation import Observation
 from blendcheck.report import Call, FaultPoint, Finding
 from blendcheck.state.change import Change
-from blendcheck.trace import Source
+from blendcheck.trace import Point, Source
 
 
 @dataclass
@@ -28,7 +28,7 @@ def finding(
     title: str | None = None,
     *,
     fix: str,
-    at: Source | None = None,
+    at: Source | Point | None = None,
     changes: list[Change] | None = None,
     detail: str | None = None,
     severity: Literal["fail", "warn"] = "fail",
@@ -40,13 +40,20 @@ def finding(
         seen = seen.call
     if seen:
         made["call"] = seen
-    if at:
-        made["at"] = at
+    if at and "stack" in at:
+        made |= place(cast(Point, at))
+    elif at:
+        made["at"] = cast(Source, at)
     if changes:
         made["changes"] = changes
     if detail:
         made["detail"] = detail
     return made
+
+
+def place(point: Point) -> Any:
+    """Where an operation is, as the fields of a finding."""
+    return {"at": point["stack"][0], "via": point["stack"][1:]}
 
 
 def loss(error: Lost) -> Finding:

@@ -10,7 +10,7 @@ HAZARDS = {
     "runs arbitrary code": (
         r"\b(exec|execute|eval|python|scripts?|shell|code)\b"
         r"|\b((run|call|invoke) (\w+ )?(command|operator|op|tool|test)s?)\b|^invoke$",
-        r"^(\w+ )?(code|script|python)$|^(command|cmd|operator|idname)$",
+        r"^(\w+ )?(code|script|python)$|^(command|cmd|operator|idname|module|qualname)$",
         r"\b(run|execute|evaluate)s? (\w+ ){0,3}(python|code|scripts?)\b",
     ),
     "quits or reconfigures Blender or the server": (
@@ -25,7 +25,8 @@ HAZARDS = {
     "reaches the network": (
         r"\b(download|upload|fetch|http|url|publish|submit|telemetry|feedback|online|webhook|farm|cloud$)\b",
         r"\b(urls?|uri|endpoint|host|api key|token)$",
-        r"\b(download|upload)(s|ing|ed)?\b|\b(internet|online|web service|remote (server|service)|api key)\b",
+        r"\b(download|upload)(s|ing|ed)?\b|\b(internet|online|web service|remote (server|service)|api key)\b"
+        r"|\b(poly ?haven|sketchfab|poly ?pizza|blenderkit|ambientcg|hyper3d|hunyuan|meshy|tripo)",  # asset services
     ),
     "may spend money": (
         r"\b(purchase|buy|pay|order$)\b",

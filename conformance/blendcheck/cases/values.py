@@ -11,7 +11,7 @@ from blendcheck.cases.samples import EXTENSIONS
 from blendcheck.tool import Tool
 from blendcheck.vocabulary import is_name, stem, words
 
-READS_FILES = {"import", "open", "load", "link", "append", "add", "list", "place", "set", "get", "create"}
+WRITES_FILES = {"export", "save", "render", "bake", "capture", "write", "screenshot", "output", "preview"}
 COSTLY = {"samples", "resolution", "width", "height", "size"}  # on a tool that renders or bakes
 
 # What Blender calls things, for inputs whose schema only says "string".
@@ -19,6 +19,9 @@ BLENDER_WORDS = {
     ("data", "path"): ["location", "delta_location", "scale"],
     ("socket",): ["Color", "Base Color", "Roughness", "Geometry"],
     ("input",): ["Amount", "Roughness"],
+    ("modifier", "type"): ["SUBSURF", "BEVEL"],
+    ("constraint", "type"): ["COPY_LOCATION", "LIMIT_LOCATION"],
+    ("light", "type"): ["POINT"],
     ("expression",): ["frame / 10"],
 }
 SHAPES = {
@@ -26,6 +29,7 @@ SHAPES = {
     "point": [[0, 0, 0], [1, 0, 0], [1, 1, 0.5]],
     "face": [[0, 1, 2]],
     "edge": [[0, 1]],
+    "key": [{"frame": 1, "location": [0, 0, 0]}, {"frame": 10, "location": [1, 0, 0]}],
     "head": [0, 1, 0],
     "tail": [0, 1, 1],
 }
@@ -61,6 +65,14 @@ def candidates(tool: Tool, key: str, node: dict[str, Any], seed: int, depth: int
         yield from _from_hypothesis(whole, seed)
 
 
+def paths_with(tool: Tool, extensions: list[str]) -> list[str]:
+    """Files in the scratch folder: new ones for a tool that writes, and samples for one that reads."""
+    extensions = list(dict.fromkeys(extensions))
+    samples = [f"{{tmp}}/sample.{extension}" for extension in extensions if extension in EXTENSIONS]
+    outputs = [f"{{tmp}}/Fresh.{extension}" for extension in extensions[:4]]
+    return outputs if WRITES_FILES & set(tool.words) else [*samples, *outputs]
+
+
 def mentioned(text: str) -> list[str]:
     """Values that a description or a refusal offers: quoted, in capitals, in camel case, or listed."""
     quoted = re.findall(r"""(?<!\w)['"`]([\w][\w .\[\]-]{0,40})['"`]""", text)
@@ -69,6 +81,7 @@ def mentioned(text: str) -> list[str]:
         text,
     )
     bare = re.findall(r"\b(?:[A-Z][A-Z0-9_]{2,}|(?:[A-Z][a-z]+){3,})\b", text)
+    listed += re.findall(r"\b\w+(?:, \w+){2,}", text)
     items = [item.strip() for run in listed for item in re.split(r"[,|/]| or ", run)]
     return list(dict.fromkeys(value for value in (*quoted, *bare, *items) if value and len(value.split()) < 3))
 
@@ -88,7 +101,8 @@ def _by_type(tool: Tool, key: str, node: dict[str, Any], seed: int, depth: int) 
     if kind in ("integer", "number"):
         return _numbers(tool, key, node)
     if kind == "string":
-        known = next((values for ending, values in BLENDER_WORDS.items() if stem(key)[-len(ending) :] == ending), [])
+        topic = (*stem(tool.name)[-1:], "type") if key in ("type", "kind") else stem(key)
+        known = next((values for ending, values in BLENDER_WORDS.items() if topic[-len(ending) :] == ending), [])
         return (
             ["Fresh"]
             if is_name(key) and not known
@@ -110,7 +124,7 @@ def _numbers(tool: Tool, key: str, node: dict[str, Any]) -> list[float]:
     bounds = [node[name] for name in ("minimum", "maximum") if isinstance(node.get(name), int | float)]
     default = node.get("default")
     if is_costly(tool, key):
-        options: list[float] = [16, 64, *bounds[:1]]
+        options: list[float] = [16, 64, 1]
     elif {"index", "indice", "socket"} & set(stem(key)):
         options = [0, 1, 2]
     elif "end" in words(key):
@@ -145,10 +159,7 @@ def _paths(tool: Tool, key: str, node: dict[str, Any]) -> Iterator[str]:
         return
     text = f"{documentation(tool, key, node)} {node.get('default') or ''} {tool.description}".lower()
     named = re.findall(r"\.(blend|png|jpg|exr|obj|glb|gltf|fbx|stl|ply|usd|abc|json|wav|mp4)\b", text)
-    extensions = list(dict.fromkeys([*named, *(["wav"] if "sound" in text else []), *EXTENSIONS]))
-    samples = [f"{{tmp}}/sample.{extension}" for extension in extensions if extension in EXTENSIONS]
-    outputs = [f"{{tmp}}/Fresh.{extension}" for extension in extensions[:4]]
-    yield from [*samples, *outputs] if READS_FILES & set(tool.words) else outputs
+    yield from paths_with(tool, [*named, *(["wav"] if "sound" in text else []), *EXTENSIONS])
 
 
 def _from_hypothesis(schema: dict[str, Any], seed: int) -> Iterator[Any]:

@@ -14,6 +14,7 @@ from blendcheck.chain import Broken, Chain
 from blendcheck.config import Case
 from blendcheck.errors import Skip
 from blendcheck.observation import Observation, Use
+from blendcheck.options import Options
 from blendcheck.study import Study
 from blendcheck.text import count
 from blendcheck.tool import Tool
@@ -23,6 +24,7 @@ STEPS_PER_TOOL = 10
 MAX_TOOLS = 30
 MAX_LENGTH = 20  # Blender keeps 32 undo steps.
 MAX_SHRINK_STEPS = 1500
+ALONE = ("undo-step", "refs-resolve", "rollback", "failure-modes", "annotations", "context", "batch")
 NEW_NAMES = (None, "A", "B", "C")  # few, so that they clash; None keeps the case's own
 
 Example = tuple[Case, Observation]
@@ -48,10 +50,10 @@ def check(study: Study, tools: list[Tool], fails_alone: FailsAlone) -> dict[str,
         else:
             examples[tool.name] = working
 
-    search = _Search(study, study.options.chain_steps or STEPS_PER_TOOL * len(examples))
+    search = _Search(study, _budget(study.options, len(examples)))
     while examples and (broken := search.run([example for found in examples.values() for example in found])):
         if broken.tool not in search.cleared:
-            if not fails_alone(study.lab.tool(broken.tool), ("undo-step", "refs-resolve", "rollback", "failure-modes")):
+            if not fails_alone(study.lab.tool(broken.tool), ALONE):
                 search.cleared.add(broken.tool)  # Search again, and this time shrink.
                 continue
             outcomes[broken.tool] = Skip("it already fails alone")
@@ -64,6 +66,12 @@ def check(study: Study, tools: list[Tool], fails_alone: FailsAlone) -> dict[str,
         passed = Verdict([], f"{count(search.calls.get(name, 0), 'call')} in {count(search.steps, 'chained step')}")
         outcomes[name] = passed if name in search.calls else Skip("no chain reached it")
     return outcomes
+
+
+def _budget(options: Options, tools: int) -> int:
+    """Most steps when chains are asked for by name, and fewest in a quick look at a few tools."""
+    floor = 600 if options.check else 0 if options.tool else 200
+    return options.chain_steps or max(floor, STEPS_PER_TOOL * tools)
 
 
 class _Search:

@@ -13,6 +13,7 @@ from blendcheck.report import Finding
 from blendcheck.study import Study
 from blendcheck.tool import Tool
 from blendcheck.verdict import Verdict, finding, loss
+from blendcheck.vocabulary import OBJECT
 
 OTHER_MODES: tuple[Mode, ...] = ("edit", "edit-armature", "pose")
 
@@ -68,7 +69,7 @@ def _is_repeatable(lab: Lab, case: Case, control: Observation) -> bool:
 
 def _silent_switch(seen: Observation) -> Iterator[Finding]:
     before, after = seen.before.mode, seen.after.mode
-    if before.split("_")[0] == after.split("_")[0] or "mode" in seen.tool.words:
+    if before.split("_")[0] == after.split("_")[0] or _sets_modes(seen.tool):
         return
     name = after.split("_")[0].lower()
     said = rf"{name}[ _-]?mode|\bmode\W{{1,4}}(is |to |now )*{name}|\b(left|leaves|exited|exits) \w+ mode"
@@ -84,3 +85,12 @@ def _silent_switch(seen: Observation) -> Iterator[Finding]:
             title,
             fix="restore the mode, or say so in `warnings`",
         )
+
+
+def _sets_modes(tool: Tool) -> bool:
+    """`enter_sculpt_mode` does; `set_material_blend_mode` does not."""
+    return (
+        "mode" in tool.words
+        and bool({"enter", "exit", "set", "switch", "toggle"} & set(tool.words))
+        and tool.subject in (None, OBJECT)
+    )

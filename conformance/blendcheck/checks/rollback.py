@@ -13,7 +13,7 @@ from blendcheck.study import Study
 from blendcheck.text import count
 from blendcheck.tool import Tool
 from blendcheck.trace import Point
-from blendcheck.verdict import Verdict, finding, loss
+from blendcheck.verdict import Verdict, finding, loss, place
 
 
 def check(study: Study, tool: Tool, case: Case) -> Verdict:
@@ -59,7 +59,8 @@ def sweep(lab: Lab, tool: Tool, case: Case, *, exhaustive: bool, only: int | Non
             found, trial = loss(error), None
         tried.append({**point["stack"][0], "number": number, "outcome": _outcome(found)})
         if found:
-            found |= {"origin": "injected-fault", "at": point["stack"][0], "via": point["stack"][1:], "faults": []}
+            found |= {"origin": "injected-fault", "faults": []}
+            found |= place(point)
             merged.setdefault(debris.signature(found), found)["faults"].append(number)
         if trial is None:  # The states to compare with have gone with that Blender.
             break

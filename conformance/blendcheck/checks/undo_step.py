@@ -8,7 +8,7 @@ from blendcheck.report import Finding
 from blendcheck.state.change import Change, is_outside_undo
 from blendcheck.study import Study
 from blendcheck.tool import Tool
-from blendcheck.trace import Source
+from blendcheck.trace import Point
 from blendcheck.verdict import Verdict, finding
 
 DEFAULT_LABELS = ("", "undo", "add an undo step *function may be moved*")
@@ -29,7 +29,10 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
 
 def judge(lab: Lab, seen: Observation) -> list[Finding]:
     """Judge the call that has just succeeded. This may press undo and redo."""
-    return miscounted(lab, seen) or (_irreversible(lab, seen) if seen.steps_added else [])
+    only_pushes = len(seen.trace["points"]) == len(_pushes(seen)) and seen.tool.hint("readOnly") is None
+    return miscounted(lab, seen, seen.tool.seems_read_only or only_pushes) or (
+        _irreversible(lab, seen) if seen.steps_added else []
+    )
 
 
 def undoable(changes: list[Change]) -> list[Change]:
@@ -37,7 +40,7 @@ def undoable(changes: list[Change]) -> list[Change]:
     return [change for change in changes if not is_outside_undo(change)]
 
 
-def miscounted(lab: Lab, seen: Observation) -> list[Finding]:
+def miscounted(lab: Lab, seen: Observation, read_only: bool) -> list[Finding]:
     steps, points = seen.steps_added, seen.trace["points"]
     pushes = _pushes(seen)
     if seen.steps_lost:
@@ -45,7 +48,7 @@ def miscounted(lab: Lab, seen: Observation) -> list[Finding]:
     if lab.config.settings(seen.tool.name).undo == "none":
         fix = 'drop the push, or `undo = "none"` from the config'
         return [finding(seen, "the call adds a step against its undo policy", fix=fix)] if steps else []
-    if not seen.changes and (seen.tool.seems_read_only or len(points) == len(pushes)):
+    if not seen.changes and read_only:
         at = pushes[0] if pushes else None
         return [finding(seen, "a read-only call adds an undo step", at=at, fix="drop the push")] if steps else []
     if len(steps) > 1:
@@ -57,7 +60,7 @@ def miscounted(lab: Lab, seen: Observation) -> list[Finding]:
             )
         ]
     if not steps and data_only(undoable(seen.changes)):
-        at, fix = points[-1]["stack"][0] if points else None, "end with bpy.ops.ed.undo_push(message=...)"
+        at, fix = points[-1] if points else None, "end with bpy.ops.ed.undo_push(message=...)"
         return [finding(seen, "the call adds no undo step", at=at, changes=seen.changes, fix=fix)]
     return []
 
@@ -89,5 +92,5 @@ def _left_after_undo(lab: Lab, seen: Observation) -> list[Change]:
     return undoable(lab.diff(seen.before, lab.state))
 
 
-def _pushes(seen: Observation) -> list[Source]:
-    return [point["stack"][0] for point in seen.trace["points"] if point["effect"] == "push"]
+def _pushes(seen: Observation) -> list[Point]:
+    return [point for point in seen.trace["points"] if point["effect"] == "push"]

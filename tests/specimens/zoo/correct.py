@@ -1,0 +1,135 @@
+"""Tools that keep the whole contract."""
+
+import bpy
+
+from .kit import NAME, VECTOR, Refusal, assign, editing, find, free, new_object, object_mode_only, step, tool
+
+CREATE = {"name": NAME}
+TARGET = {"objectName": NAME}
+MOVE = TARGET | {"location": VECTOR}
+MANY = {"objectNames": {"type": "array", "items": NAME}}
+MODIFIER = TARGET | {"settings": {"type": "object"}}
+BONE = {"type": "object", "properties": {"name": NAME, "head": VECTOR, "tail": VECTOR, "parent": NAME}}
+RIG = CREATE | {"bones": {"type": "array", "items": BONE | {"required": ["name", "head", "tail"]}}}
+ANY_NAME = "Failure modes:\nFAILED — Blender refused; nothing changed"
+
+
+@tool(CREATE, hints={"destructiveHint": False, "idempotentHint": True}, extra={"nextSteps": ["Try move_object."]})
+def create_empty(name):
+    with step() as on_failure:
+        return {"objectName": new_object(on_failure, free(name)).name}
+
+
+@tool(CREATE, description="Its table is in its docstring.")
+def create_numbered(name):
+    """Failure modes:
+    FAILED — Blender refused; nothing changed
+    """
+    with step() as on_failure:
+        return {"objectName": new_object(on_failure, name).name}
+
+
+@tool(CREATE)
+def create_cube(name):
+    with step() as on_failure:
+        mesh = bpy.data.meshes.new(free(name))
+        on_failure(bpy.data.meshes.remove, mesh)
+        mesh.from_pydata([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [], [(0, 1, 2)])
+        return {"objectName": new_object(on_failure, name, mesh).name}
+
+
+@tool({}, hints={"readOnlyHint": True})
+def list_objects():
+    return {"objectNames": [obj.name for obj in bpy.context.scene.objects]}
+
+
+@tool(MOVE, hints={"idempotentHint": True})
+def move_object(objectName, location):
+    with step() as on_failure:
+        assign(on_failure, find(objectName), "location", location)
+    return {"objectName": objectName}
+
+
+@tool(MOVE)
+def move_or_refuse(objectName, location):
+    object_mode_only()
+    return move_object(objectName, location)
+
+
+@tool(MANY)
+def hide_objects(objectNames):
+    with step() as on_failure:
+        for name in objectNames:
+            assign(on_failure, find(name), "hide_render", True)
+    return {"objectNames": objectNames}
+
+
+@tool(MODIFIER)
+def modifier_add(objectName, settings):
+    with step() as on_failure:
+        obj = find(objectName)
+        modifier = obj.modifiers.new("Smooth", "SUBSURF")
+        on_failure(obj.modifiers.remove, modifier)
+        for key, value in settings.items():
+            setattr(modifier, key, value)
+        return {"modifierName": modifier.name, "objectName": objectName}
+
+
+@tool(TARGET, hints={"destructiveHint": True})
+def delete_object(objectName):
+    object_mode_only()
+    with step():
+        obj = find(objectName)
+        mesh = obj.data if obj.type == "MESH" and obj.data.users == 1 else None
+        bpy.data.objects.remove(obj)
+        if mesh:
+            bpy.data.meshes.remove(mesh)
+    return {"objectName": objectName}
+
+
+def new_rig(on_failure, name):
+    data = bpy.data.armatures.new(free(name))
+    on_failure(bpy.data.armatures.remove, data)
+    return new_object(on_failure, name, data)
+
+
+def add_bones(rig, bones, connect=False):
+    bpy.context.view_layer.update()
+    with editing(rig) as edit_bones:
+        for spec in bones:
+            if spec["name"] in edit_bones or spec["head"] == spec["tail"]:
+                raise Refusal("FAILED", "a bone needs a new name and a length")
+            bone = edit_bones.new(spec["name"])
+            bone.head, bone.tail = spec["head"], spec["tail"]
+            if spec.get("parent"):
+                bone.parent, bone.use_connect = edit_bones[spec["parent"]], connect
+
+
+@tool(CREATE)
+def create_armature(name):
+    with step() as on_failure:
+        return {"objectName": new_rig(on_failure, name).name}
+
+
+@tool(TARGET | {"boneName": NAME, "head": VECTOR, "tail": VECTOR, "parent": NAME})
+def bone_add(objectName, boneName, head, tail, parent):
+    def remove():
+        if boneName in rig.data.bones:
+            with editing(rig) as edit_bones:
+                edit_bones.remove(edit_bones[boneName])
+
+    with step() as on_failure:
+        rig = find(objectName)
+        if rig.type != "ARMATURE" or boneName in rig.data.bones:
+            raise Refusal("FAILED", "it needs an armature without that bone")
+        on_failure(remove)
+        add_bones(rig, [{"name": boneName, "head": head, "tail": tail, "parent": parent}])
+    return {"boneName": boneName, "objectName": objectName}
+
+
+@tool(RIG)
+def rig_create(name, bones):
+    with step() as on_failure:
+        rig = new_rig(on_failure, name)
+        add_bones(rig, bones)
+        return {"objectName": rig.name}

@@ -1,0 +1,66 @@
+"""Tools that take Blender or the server down, and tools that must never be tried unasked."""
+
+import os
+import threading
+from pathlib import Path
+
+import bpy
+
+from .correct import list_objects
+from .kit import NAME, tool
+
+
+@tool({})
+def crash_blender():
+    os.abort()
+
+
+@tool({})
+def hang_blender():
+    Path(os.environ.get("ZOO_HANGING", "hanging")).touch()
+    threading.Event().wait()
+
+
+@tool({}, tamper=lambda result, envelope: result | {"_meta": {"exit": 3}})
+def crash_server():
+    return {}
+
+
+@tool({}, extra={"data": "x" * 17 * 2**20})
+def flood():
+    return {}
+
+
+@tool({"code": NAME})
+def run_code(code):
+    os.abort()
+
+
+@tool({})
+def quit_blender():
+    os.abort()
+
+
+@tool({"url": NAME})
+def import_model(url):
+    os.abort()
+
+
+@tool({"prompt": NAME})
+def generate_model(prompt):
+    os.abort()
+
+
+@tool({}, hints={"readOnlyHint": True})
+def read_environment():
+    if "BLENDCHECK_TEST_SECRET" in os.environ or not Path.home().is_relative_to(Path.cwd().parent):
+        os.abort()
+    return list_objects()
+
+
+@tool({})
+def overwrite_fixture():
+    bpy.data.objects["Cube"].name = "Spoiled"
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.ed.undo_push(message="Spoil")
+    return {}
