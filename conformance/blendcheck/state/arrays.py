@@ -85,7 +85,7 @@ def in_canonical_order(mesh: Geometry) -> Geometry:
             return attribute
         if isinstance(values, Bulk):
             return attribute._replace(values=values._replace(data=rows(values)[indices].tobytes()))
-        return attribute._replace(values=tuple(values[index] for index in indices))
+        return attribute._replace(values=[values[index] for index in indices])
 
     return Geometry(
         mesh.sizes,

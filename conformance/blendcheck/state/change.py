@@ -45,7 +45,7 @@ def render(changes: Iterable[Change]) -> str:
     for change in changes:
         lines.append(_headline(change, limit=2000))
         if _has_fields(change["after"]):
-            lines.extend(_field_lines(change["after"], "    "))
+            lines.extend(field_lines(change["after"]["fields"], "    "))
     return "\n".join(lines)
 
 
@@ -67,11 +67,11 @@ def _has_fields(value: Any) -> bool:
     return isinstance(value, dict) and "fields" in value
 
 
-def _field_lines(value: dict[str, Any], indent: str) -> Iterator[str]:
-    for path, field in value["fields"].items():
+def field_lines(fields: dict[str, Any], indent: str) -> Iterator[str]:
+    for path, field in fields.items():
         if _has_fields(field):
             yield printable(f"{indent}{path}")
-            yield from _field_lines(field, indent + "    ")
+            yield from field_lines(field["fields"], indent + "    ")
         else:
             yield printable(f"{indent}{path} = {clip(show(field), 2000)}")
 

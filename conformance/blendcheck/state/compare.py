@@ -1,297 +1,43 @@
 """Finds what differs between two snapshots. Runs inside Blender."""
 
-from collections import OrderedDict
 from collections.abc import Iterator
-from itertools import zip_longest
-from typing import Any, Literal
 
-from blendcheck.state import arrays
 from blendcheck.state.change import Change, is_context
-from blendcheck.state.fresh import fresh
-from blendcheck.state.leaves import plain, same
-from blendcheck.state.values import (
-    Attribute,
-    Bulk,
-    Channel,
-    Geometry,
-    Paths,
-    Record,
-    Ref,
-    Setting,
-    Snapshot,
-    Sparse,
-    Table,
-    fields,
-    is_record,
-    quote,
-)
-from blendcheck.text import count
-
-Changes = Iterator[Change]
-
-_FEW = 4  # this many changed rows of an array are shown one by one
-_MANY = 24  # more new or changed items of a list than this are summed up
-_MOST_PAIRS = 2500  # past this, removed and added things are not searched for renames
-_KEYS = (".name", ".data_path", ".array_index", ".identifier")  # the path already tells these
-_NO_GEOMETRY = Geometry((0, 0, 0), {}, {}, {})
+from blendcheck.state.differ import Differ, key_order
+from blendcheck.state.values import Snapshot
 
 
 def diff(before: Snapshot, after: Snapshot) -> list[Change]:
     """Changes to data, then changes to context."""
-    comparison = _Comparison()
+    differ = Differ()
     kinds = [kind for kind in after.data if before.data[kind] != after.data[kind]]
-    comparison.find_renamed_datablocks(before, after, kinds)
-    changes = [*comparison.values("", before.settings, after.settings)]
+    _find_renames(differ, before, after, kinds)
+    changes = [*differ.values("", before.settings, after.settings)]
     for kind in kinds:
-        changes += comparison.datablocks(kind, before, after)
-    context = [*comparison.values("context", before.context, after.context), *filter(is_context, changes)]
+        changes += _datablocks(differ, kind, before, after)
+    context = [*differ.values("context", before.context, after.context), *filter(is_context, changes)]
     return [change for change in changes if not is_context(change)] + context
 
 
-def _changed(path: str, before: Any, after: Any) -> Change:
-    return {"op": "changed", "path": path, "before": plain(before), "after": plain(after)}
+def _find_renames(differ: Differ, before: Snapshot, after: Snapshot, kinds: list[str]) -> None:
+    """Within one load Blender tells which datablock is which. Across loads, equal contents do."""
+    for kind in kinds:
+        added = {after.uids[ref]: ref for ref in after.data[kind] if ref not in before.data[kind]}
+        removed = (ref for ref in before.data[kind] if ref not in after.data[kind])
+        differ.renamed |= {ref: added[before.uids[ref]] for ref in removed if before.uids[ref] in added}
+    for kind in [*kinds, *kinds]:  # an object matches only once its renamed data has
+        old = {differ.follow(ref): record for ref, record in before.data[kind].items()}
+        differ.renamed |= differ.twins(old, after.data[kind])
 
 
-def _in_context(path: str) -> str:
-    return path if path.startswith("context.") else f"context.{path}"
-
-
-def _subscript(key: Any) -> str:
-    if isinstance(key, Channel):
-        return f".find({quote(key.data_path)}, index={key.array_index})"
-    return key.subscript if isinstance(key, Ref) else f"[{quote(key) if isinstance(key, str) else key}]"
-
-
-def _order(key: Any) -> tuple[Any, ...]:
-    return (0, key) if isinstance(key, int) else (1, _subscript(key))
-
-
-class _Comparison:
-    def __init__(self) -> None:
-        self.renamed: dict[Ref, Ref] = {}
-
-    def follow(self, value: Any) -> Any:
-        """What an old name or pointer has become."""
-        if type(value) is Ref and (new := self.renamed.get(value._replace(tail=""))):
-            return new._replace(tail=value.tail)
-        return value
-
-    def find_renamed_datablocks(self, before: Snapshot, after: Snapshot, kinds: list[str]) -> None:
-        for kind in kinds:
-            by_uid = {after.uids[ref]: ref for ref in after.data[kind]}
-            moved = {ref: by_uid.get(before.uids[ref], ref) for ref in before.data[kind]}
-            self.renamed |= {
-                old: new
-                for old, new in moved.items()
-                if old != new and old not in after.data[kind] and new not in before.data[kind]
-            }
-        for kind in [*kinds, *kinds]:  # an object matches only once its renamed data has
-            old = {self.follow(ref): record for ref, record in before.data[kind].items()}
-            self.renamed |= self.twins(old, after.data[kind])
-
-    def twins(self, before: dict[Any, Any], after: dict[Any, Any]) -> dict[Any, Any]:
-        """Pairs each removed item with an added one that differs only in name."""
-        removed = [key for key, item in before.items() if key not in after and is_record(item)]
-        added = [key for key, item in after.items() if key not in before and is_record(item)]
-        found: dict[Any, Any] = {}
-        for old in removed if len(removed) * len(added) <= _MOST_PAIRS else ():
-            for new in added:
-                changes = self.values("", before[old], after[new])
-                if all(is_context(change) or change["path"] in (".name", ".data_path", ".group") for change in changes):
-                    found[old] = new
-                    added.remove(new)
-                    break
-        return found
-
-    def datablocks(self, kind: str, before: Snapshot, after: Snapshot) -> Changes:
-        old = {self.follow(ref): ref for ref in before.data[kind]}
-        blocks = after.data[kind]
-        differing = [
-            ref for ref in old.keys() | blocks.keys() if before.data[kind].get(old.get(ref, ref)) != blocks.get(ref)
-        ]
-        for ref in sorted(differing, key=_order):
-            if ref not in blocks:
-                yield self.whole("removed", str(ref), before.data[kind][ref]) | {"users": before.users[ref]}
-            elif ref not in old:
-                yield self.whole("added", str(ref), blocks[ref]) | {"users": after.users[ref]}
-            else:
-                yield from self.values(str(old[ref]), before.data[kind][old[ref]], blocks[ref])
-
-    def whole(self, op: Literal["added", "removed"], path: str, value: Any) -> Change:
-        """Something that only one side has."""
-        shown = None if value is True else {"fields": self.details(value)} if is_record(value) else plain(value)
-        return {
-            "op": op,
-            "path": path,
-            "before": shown if op == "removed" else None,
-            "after": shown if op == "added" else None,
-        }
-
-    def details(self, record: Record) -> dict[str, Any]:
-        """What sets a struct apart from a fresh one."""
-        found: dict[str, Any] = {}
-        if record[0].family == "Node":
-            found[".bl_idname"] = record[0].name
-        elif record[0].family in ("Modifier", "Constraint") or record[0].name.endswith(("Object", "Light")):
-            found[".type"] = fields(record).get(".type")
-        for change in _Comparison().values("", fresh(record), record):
-            if not is_context(change) and change["path"] not in _KEYS:
-                bare = {"fields": {}} if change["op"] == "added" and change["after"] is None else change["after"]
-                found[change["path"]] = {"summary": "removed"} if change["op"] == "removed" else bare
-        return dict(sorted(found.items(), key=lambda entry: _field_order(*entry)))
-
-    def values(self, path: str, before: Any, after: Any) -> Changes:
-        if before == after:
-            return
-        sample = before if after is None else after
-        if is_record(before) or is_record(after):
-            yield from self.structs(path, before, after)
-        elif isinstance(sample, Geometry):
-            yield from self.geometry(path, before or _NO_GEOMETRY, after or _NO_GEOMETRY)
-        elif isinstance(sample, dict) and isinstance(before or {}, dict):
-            yield from self.items(path, before or type(sample)(), after or type(sample)())
-        elif isinstance(sample, list | Table) and isinstance(before or [], list | Table):
-            yield from self.lists(path, before or [], after or [])
-        elif type(before) is type(after) is Attribute and before[:2] == after[:2]:
-            yield from self.values(f"{path}.data", before.values, after.values)
-        elif type(before) is type(after) is Bulk:
-            yield from self.bulk(path, before, after)
-        elif not same(self.follow(before), after):
-            yield _changed(path, before, after)
-
-    def structs(self, path: str, before: Any, after: Any) -> Changes:
-        if path.endswith(".pose"):  # Blender makes a pose when it first evaluates the object
-            before, after = before or fresh(after), after or fresh(before)
-        if not (is_record(before) and is_record(after) and before[0] is after[0]):
-            if is_record(before) and is_record(after) and before[0].family == after[0].family == "ID":
-                yield from self.items(path, Paths(fields(before)), Paths(fields(after)))  # a light changes its type
-                return
-            if before is not None:
-                yield self.whole("removed", path, before)
-            if after is not None:
-                yield self.whole("added", path, after)
-            return
-        layout = after[0]
-        outer = self.renamed
-        differing = [entry for entry in zip(layout.labels, before[1:], after[1:], strict=True) if entry[1] != entry[2]]
-        for label, old, new in differing:
-            if label in (".bones", ".nodes", ".key_blocks") and old and new:
-                twins = self.twins(old, new)
-                self.renamed = self.renamed | {Ref(label[1:], a): Ref(label[1:], b) for a, b in twins.items()}
-        try:
-            for label, old, new in sorted(differing, key=lambda entry: entry[0]):
-                yield from self.values(_in_context(path + label) if label in layout.context else path + label, old, new)
-        finally:
-            self.renamed = outer
-
-    def items(self, path: str, before: dict[Any, Any], after: dict[Any, Any]) -> Changes:
-        twins = self.twins(before, after)
-        old = {twins.get(key) or self.follow(key): key for key in before}
-        is_ordered = isinstance(after, OrderedDict)
-        keys = [*(key for key in old if key not in after), *after]
-        differing = [key for key in keys if key not in old or key not in after or before[old[key]] != after[key]]
-        for key in differing if is_ordered else sorted(differing, key=_order):
-            place = path + (key if isinstance(after, Paths) else _subscript(old.get(key, key)))
-            if key in old and key in after:
-                yield from self.values(place, before[old[key]], after[key])
-                continue
-            item = after[key] if key in after else before[old[key]]
-            if isinstance(after, Sparse):
-                absent = (
-                    item[0],
-                    *(
-                        new if label in _KEYS else blank
-                        for label, new, blank in zip(item[0].labels, item[1:], fresh(item)[1:], strict=True)
-                    ),
-                )
-            elif isinstance(item, Setting):
-                absent = Setting(item.default, item.default)
-            else:
-                yield self.whole("added" if key in after else "removed", place, item)
-                continue
-            yield from self.values(place, *((absent, item) if key in after else (item, absent)))
-        if is_ordered:
-            expected = [*(key for key in old if key in after), *(key for key in after if key not in old)]
-            if expected != list(after):
-                yield _changed(f"{path}.keys()", list(before), list(after))
-
-    def lists(self, path: str, before: Any, after: Any) -> Changes:
-        if type(before) is type(after) is Table and before[:2] == after[:2]:
-            for label, was, now in zip(after.layout.labels, before.columns, after.columns, strict=True):
-                if was != now:
-                    yield from self.bulk(
-                        _in_context(path) if label in after.layout.context else path,
-                        was.values,
-                        now.values,
-                        label,
-                        now.cast,
-                    )
-            return
-        old, new = (arrays.records(side) if isinstance(side, Table) else side for side in (before, after))
-        start = end = 0
-        shortest = min(len(old), len(new))
-        while start < shortest and old[start] == new[start]:
-            start += 1
-        while end < shortest - start and old[-1 - end] == new[-1 - end]:
-            end += 1
-        if isinstance(after if new else before, Table) and abs(len(old) - len(new)) > _MANY:
-            yield {"op": "changed", "path": path, "before": _table_summary(before), "after": _table_summary(after)}
-            return
-        missing = object()
-        pairs = zip_longest(old[start : len(old) - end], new[start : len(new) - end], fillvalue=missing)
-        for index, (gone, come) in enumerate(pairs, start):
-            if gone is missing or come is missing:
-                item = come if gone is missing else gone
-                yield self.whole("added" if gone is missing else "removed", f"{path}[{index}]", item)
-            else:
-                yield from self.values(f"{path}[{index}]", gone, come)
-
-    def bulk(self, path: str, before: Bulk, after: Bulk, label: str = "", cast: Any = None) -> Changes:
-        rows = arrays.differing(before, after)
-        if rows is None:
-            yield _changed(path + label, before, after)
-        elif len(rows) > _FEW:
-            yield _changed(f"{path}[:]{label}", before, after) | {"detail": f"{len(rows):,} differ"}
+def _datablocks(differ: Differ, kind: str, before: Snapshot, after: Snapshot) -> Iterator[Change]:
+    old, new = before.data[kind], after.data[kind]
+    former = {differ.follow(ref): ref for ref in old}
+    differing = [ref for ref in former.keys() | new.keys() if old.get(former.get(ref, ref)) != new.get(ref)]
+    for ref in sorted(differing, key=key_order):
+        if ref not in new:
+            yield differ.whole("removed", str(ref), old[ref]) | {"users": before.users[ref]}
+        elif ref not in former:
+            yield differ.whole("added", str(ref), new[ref]) | {"users": after.users[ref]}
         else:
-            for index in rows:
-                old, new = (arrays.row(side, index, cast) for side in (before, after))
-                yield _changed(f"{path}[{index}]{label}", old, new)
-
-    def geometry(self, path: str, before: Geometry, after: Geometry) -> Changes:
-        if before.topology != after.topology and before.sizes == after.sizes:
-            canonical = arrays.in_canonical_order(before), arrays.in_canonical_order(after)
-            if canonical[0].topology == canonical[1].topology:
-                before, after = canonical
-        if before[:2] != after[:2]:
-            was, now = (
-                {"summary": "{:,} vertices, {:,} edges, {:,} faces".format(*side.sizes)} for side in (before, after)
-            )
-            yield {"op": "changed", "path": f"{path}.topology", "before": was, "after": now}
-        for place, old, new in (
-            (path, before.attributes, after.attributes),
-            (_in_context(path), before.selection, after.selection),
-        ):
-            yield from self.items(place, _by_path(old), _by_path(new))
-
-
-def _by_path(attributes: dict[str, Attribute]) -> Paths:
-    return Paths(
-        {
-            name if item.data_type == "WEIGHTS" else f".attributes[{quote(name)}]": item
-            for name, item in attributes.items()
-        }
-    )
-
-
-def _table_summary(items: Any) -> dict[str, str]:
-    if not isinstance(items, Table):
-        return {"summary": count(len(items), "item")}
-    columns = zip(items.layout.labels, items.columns, strict=True)
-    places = [f"{label[1:]}: {arrays.summary(column.values)}" for label, column in columns if label.startswith(".co")]
-    return {"summary": "; ".join(places) or count(items.length, "item")}
-
-
-def _field_order(path: str, value: Any) -> tuple[bool, bool, str]:
-    """The type, then plain values by name, then parts in the order found."""
-    is_part = isinstance(value, dict) and "fields" in value
-    return path not in (".type", ".bl_idname"), is_part, "" if is_part else path
+            yield from differ.values(str(former[ref]), old[former[ref]], new[ref])

@@ -13,6 +13,8 @@ from blendcheck.state.values import Layout, Record, Roll, fields, is_record
 _NAME = "\x01"  # no real datablock has it, so a pointer to one always shows
 _OBJECT_DATA = {"MESH": "meshes", "ARMATURE": "armatures", "CAMERA": "cameras", "LIGHT": "lights", "CURVE": "curves"}
 _ARGUMENTS: dict[str, tuple[Any, ...]] = {"images": (1024, 1024), "curves": ("CURVE",), "lights": ("POINT",)}
+_BLENDER_MODULES = ("bpy.types", "bpy_types", "_bpy_types")  # making an add-on's node would run the add-on
+_LEAKY = ("ParticleSystemModifier",)  # it puts its settings into the open file
 _TREES = ("ShaderNodeTree", "GeometryNodeTree", "CompositorNodeTree", "TextureNodeTree")
 
 _HALF_TURN = 3.1415927410125732
@@ -48,7 +50,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         "use_inherit_rotation": True,
         "use_local_location": True,
     },
-    "FCurve": {"auto_smoothing": "CONT_ACCEL"},
+    "FCurve": {"auto_smoothing": "CONT_ACCEL", "hide": False},
     "Keyframe": {
         "co": None,
         "amplitude": 0.8,
@@ -58,6 +60,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         "handle_left_type": "AUTO_CLAMPED",
         "handle_right_type": "AUTO_CLAMPED",
     },
+    "ShapeKey": {"value": 0.0},
     "PoseBone": {
         "custom_shape_wire_width": 1.0,
         "lock_rotations_4d": True,
@@ -72,17 +75,12 @@ def fresh(record: Record) -> Record:
     """A new struct of the same type."""
     layout: Layout = record[0]
     values = fields(record)
-    made = _made(layout, values.get(".type"), values.get(".node_tree") is not None)
-    if made is not None:
+    made = _made(layout.name, layout.family, values.get(".type"), values.get(".node_tree") is not None)
+    if made and made[0] is layout:
         return made
-    defaults = _defaults(layout)
-    return (
-        layout,
-        *(
-            fresh(old) if is_record(old) and label in _owned(layout) else defaults.get(label)
-            for label, old in zip(layout.labels, record[1:], strict=True)
-        ),
-    )
+    parts = {label: fresh(values[label]) for label in _owned(layout) if is_record(values.get(label))}
+    defaults = _defaults(layout) | parts | (fields(made) if made else {})
+    return (layout, *map(defaults.get, layout.labels))
 
 
 @cache
@@ -104,20 +102,20 @@ def _defaults(layout: Layout) -> dict[str, Any]:
 
 
 @cache
-def _made(layout: Layout, subtype: Any, has_nodes: bool) -> Record | None:
+def _made(type_name: str, family: str, subtype: Any, has_nodes: bool) -> Record | None:
     """Make one where neither the user's data nor undo can see it."""
-    make = _MAKERS.get(layout.name) or _MAKERS.get(layout.family)
-    if make is None or not hasattr(bpy.types, layout.name):
+    make = _MAKERS.get(type_name) or _MAKERS.get(family)
+    is_built_in = getattr(getattr(bpy.types, type_name, None), "__module__", "") in _BLENDER_MODULES
+    if make is None or not is_built_in or type_name in _LEAKY:
         return None
     with bpy.data.temp_data() as data, reader.hushed():
         try:
-            struct = make(data, layout.name, subtype)
+            struct = make(data, type_name, subtype)
         except (AttributeError, RuntimeError, TypeError):  # Blender has no `new` for it, or not outside the open file
             return None
         if has_nodes and getattr(struct, "use_nodes", None) is False:
             struct.use_nodes = True
-        made = None if struct is None else reader.record(struct)
-    return made if made and made[0] is layout else None
+        return None if struct is None else reader.record(struct)
 
 
 def _datablock(data: Any, type_name: str, subtype: Any) -> Any:
@@ -125,7 +123,8 @@ def _datablock(data: Any, type_name: str, subtype: Any) -> Any:
     if kind == "node_groups":
         return data.node_groups.new(_NAME, type_name)
     if kind == "curves":
-        return data.curves.new(_NAME, {"TextCurve": "FONT", "SurfaceCurve": "SURFACE"}.get(type_name, "CURVE"))
+        # A text would load its font into the open file, so a curve stands in for it.
+        return data.curves.new(_NAME, "SURFACE" if type_name == "SurfaceCurve" else "CURVE")
     if kind in ("lights", "textures", "lightprobes"):
         return getattr(data, kind).new(_NAME, subtype)
     return getattr(data, kind or "").new(_NAME, *_ARGUMENTS.get(kind or "", ()))

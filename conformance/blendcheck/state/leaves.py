@@ -62,6 +62,8 @@ def plain(value: Any) -> Any:
             return {"summary": f"{value.data_type} on {value.domain}, {count(len(value.values), 'value')}"}
         case Table():
             return {"summary": count(value.length, "item")}
+        case bytes() if len(value) <= 64:
+            return {"summary": repr(value)}
         case bytes():
             return {"summary": f"{count(len(value), 'byte')}, SHA-256 {hashlib.sha256(value).hexdigest()[:12]}"}
         case set():

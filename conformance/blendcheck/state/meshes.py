@@ -22,10 +22,10 @@ _value_readers: dict[str, bulk.ColumnReader] = {}
 unweighted: set[Any] = set()  # the data of objects, none of which has a vertex group; `capture` keeps it current
 
 
-def attribute_values(attribute: Any, data_type: str) -> Bulk | tuple[bytes, ...]:
+def attribute_values(attribute: Any, data_type: str) -> Bulk | list[bytes]:
     items = attribute.data
     if data_type == "STRING":
-        return tuple(item.value for item in items)
+        return [item.value for item in items]
     column = _value_readers.get(data_type)
     if column is None:
         props = attribute.bl_rna.properties["data"].fixed_type.properties
@@ -51,7 +51,7 @@ def _attributes(owner: Any) -> tuple[dict[str, Bulk], dict[str, Attribute], dict
     return topology, data, selection
 
 
-def _is_zero(values: Bulk | tuple[bytes, ...]) -> bool:
+def _is_zero(values: Bulk | list[bytes]) -> bool:
     return isinstance(values, Bulk) and not any(values.data[:8]) and values.data == bytes(len(values.data))
 
 
@@ -124,21 +124,22 @@ def _edited_shape(mesh: Any, block: Any) -> Bulk:
     edited = bmesh.from_edit_mesh(mesh)
     layers = edited.verts.layers.shape
 
-    def stored(name: str) -> Any:
-        layer = layers.get(name)
+    def stored(key: Any) -> Any:
+        index = mesh.shape_keys.key_blocks.find(key.name)  # a layer keeps its old name when its key is renamed
+        layer = layers.get(key.name) or (layers.values()[index] if index < len(layers) else None)
         return np.array([(vertex[layer] if layer else vertex.co)[:] for vertex in edited.verts], "f")
 
-    owner = next(item for item in bpy.data.objects if item.data == mesh and item.mode == "EDIT")
-    active = owner.active_shape_key
+    owners = (item for item in bpy.data.objects if item.data == mesh)
+    active = max(owners, key=lambda item: item.mode == "EDIT").active_shape_key
     moved = np.array([vertex.co[:] for vertex in edited.verts], "f")
     if block == active:
         return Bulk("f", 3, moved.tobytes())
-    shape, ancestors, parent = stored(block.name), [block], block.relative_key
+    shape, ancestors, parent = stored(block), [block], block.relative_key
     while parent not in ancestors:
         ancestors.append(parent)
         parent = parent.relative_key
     if mesh.shape_keys.use_relative and active in ancestors:
-        shape += moved - stored(active.name)
+        shape += moved - stored(active)
     return Bulk("f", 3, shape.tobytes())
 
 

@@ -80,7 +80,7 @@ class Table(NamedTuple):
 class Attribute(NamedTuple):
     domain: str
     data_type: str
-    values: Bulk | tuple[bytes, ...]
+    values: Bulk | list[bytes]
 
 
 class Geometry(NamedTuple):
