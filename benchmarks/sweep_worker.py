@@ -117,6 +117,8 @@ class Sweep:
         self.file, self.with_blendiff = file, with_blendiff
         self.saved = {}  # by property: whether a change to it survives saving
         self.reopen()
+        self.trials = [(*target, declared(rna(resolve(target[2])), target[1])) for target in targets()]
+        self.reopen()  # the walk itself makes Blender load and allocate things
 
     def reopen(self):
         bpy.ops.wm.open_mainfile(filepath=self.file, load_ui=False, use_scripts=False)
@@ -136,7 +138,7 @@ class Sweep:
         except (AttributeError, IndexError, TypeError):
             return None
 
-    def trial(self, owner, name, address, note):
+    def trial(self, owner, name, address, label, note):
         if self.piled >= FRESH_EVERY or (self.piled and self.find(owner, name, address) is None):
             self.reopen()
         struct = self.find(owner, name, address)
@@ -153,24 +155,25 @@ class Sweep:
             return {"outcome": "refused"}
         result = {"outcome": "seen", "blendiff": theirs != self.theirs}
         if not is_seen:
-            key = declared(rna(struct), name)
-            if key not in self.saved:
-                self.saved[key] = self.survives_saving(owner, name, address)
-            result["outcome"] = "missed" if self.saved[key] else "not saved"
+            if label not in self.saved:
+                alike = [(owner, name, address), *(other for other in self.trials if other[3] == label)]
+                verdicts = (self.survives_saving(*other[:3]) for other in alike)
+                self.saved[label] = next((verdict for verdict in verdicts if verdict is not None), True)
+            result["outcome"] = "missed" if self.saved[label] else "not saved"
         return result
 
     def survives_saving(self, owner, name, address):
-        """When in doubt it does, which counts against the snapshot."""
+        """None if this instance cannot tell, as when saving drops the whole datablock."""
         self.reopen()
-        original = read(resolve(address), name)
-        survives = True
-        if change(resolve(address), name):
+        struct = resolve(address)
+        original, place, survives = read(struct, name), repr(struct), None
+        if change(struct, name):
             copy = f"{self.file}.saved"
             bpy.ops.wm.save_as_mainfile(filepath=copy, copy=True, compress=False)
             with suppress(RuntimeError):  # it opens the file and reports what it had to repair
                 bpy.ops.wm.open_mainfile(filepath=copy, load_ui=False, use_scripts=False)
             struct = self.find(owner, name, address)
-            survives = struct is None or read(struct, name) != original
+            survives = read(struct, name) != original if repr(struct) == place else None
         self.reopen()
         return survives
 
@@ -185,10 +188,7 @@ def declared(struct_rna, name):
 def main(file, journal, start, blendiff, sample, seed):
     warnings.simplefilter("ignore", DeprecationWarning)
     sweep = Sweep(file, blendiff)
-    trials = [(*target, declared(rna(resolve(target[2])), target[1])) for target in targets()]
-    if sample:
-        trials = random.Random(seed).sample(trials, min(sample, len(trials)))
-    sweep.reopen()  # the walk itself makes Blender load and allocate things
+    trials = random.Random(seed).sample(sweep.trials, min(sample, len(sweep.trials))) if sample else sweep.trials
     with Path(journal).open("a", buffering=1) as lines:
         for index, (owner, name, address, label) in list(enumerate(trials))[start:]:
             entry = {"trial": index, "property": label, "address": address}
@@ -197,7 +197,7 @@ def main(file, journal, start, blendiff, sample, seed):
                 print(json.dumps(entry | {"outcome": outcome}), file=lines)
 
             note("Blender crashed")
-            print(json.dumps(entry | sweep.trial(owner, name, address, note)), file=lines)
+            print(json.dumps(entry | sweep.trial(owner, name, address, label, note)), file=lines)
     os._exit(0)
 
 

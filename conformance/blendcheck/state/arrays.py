@@ -64,20 +64,25 @@ def records(table: Table) -> list[Record]:
 def in_canonical_order(mesh: Geometry) -> Geometry:
     """The same mesh with its edges and faces sorted. Blender numbers those of a UV sphere differently each time."""
     topology = {name: rows(values) for name, values in mesh.topology.items()}
-    if ".edge_verts" not in topology:
+    if len(topology) not in (1, 4) or ".edge_verts" not in topology:
         return mesh
     edges = np.sort(topology[".edge_verts"], axis=1)
     order = {"EDGE": np.lexsort(edges.T)}
     canonical = {".edge_verts": edges[order["EDGE"]]}
     if "loop_start" in topology:
         starts, vertices = topology["loop_start"].ravel().astype(int), topology[".corner_vert"].ravel()
+        if starts[0] or (np.diff(starts, append=len(vertices)) <= 0).any():  # a script can leave a mesh broken
+            return mesh
         faces = [tuple(face.tolist()) for face in np.split(vertices, starts[1:])]
         order["FACE"] = np.array(sorted(range(len(faces)), key=faces.__getitem__))
         sizes = np.diff(starts, append=len(vertices))[order["FACE"]]
         canonical["loop_start"] = np.cumsum(sizes) - sizes
         order["CORNER"] = np.repeat(starts[order["FACE"]] - canonical["loop_start"], sizes) + np.arange(sizes.sum())
         canonical[".corner_vert"] = vertices[order["CORNER"]]
-        canonical[".corner_edge"] = edges.take(topology[".corner_edge"].ravel()[order["CORNER"]], axis=0, mode="clip")
+        corner_edges = topology[".corner_edge"].ravel()[order["CORNER"]]
+        if corner_edges.min() < 0 or corner_edges.max() >= len(edges):
+            return mesh
+        canonical[".corner_edge"] = np.argsort(order["EDGE"])[corner_edges]
 
     def reordered(attribute: Attribute) -> Attribute:
         values, indices = attribute.values, order.get(attribute.domain)

@@ -2,7 +2,7 @@
 
 import gc
 from functools import cache
-from pathlib import PurePath
+from pathlib import PureWindowsPath
 from typing import Any
 
 import bpy
@@ -50,7 +50,7 @@ def _take() -> Snapshot:
 @cache
 def _holds_bundled_brushes(path: str) -> bool:
     """Blender links its own brushes on entering a paint mode, and keeps them across undo and loads."""
-    return PurePath(path.replace("\\", "/")).match("assets/brushes/essentials_brushes-*.blend")
+    return PureWindowsPath(path).match("assets/brushes/essentials_brushes-*.blend")
 
 
 def _context() -> Record:

@@ -52,7 +52,8 @@ def render(changes: Iterable[Change]) -> str:
 def _headline(change: Change, limit: int) -> str:
     before, after = change["before"], change["after"]
     if change["op"] == "changed":
-        sign, note = "~", f"{clip(show(before), limit)} -> {clip(show(after), limit)}"
+        spell = repr if show(before) == show(after) and not isinstance(after, dict) else show
+        sign, note = "~", f"{clip(spell(before), limit)} -> {clip(spell(after), limit)}"
         if "detail" in change:
             note += f"  ({change['detail']})"
     else:

@@ -14,6 +14,7 @@ from blendcheck.state.values import (
     Bulk,
     Channel,
     Geometry,
+    Namesake,
     Paths,
     Record,
     Ref,
@@ -44,6 +45,8 @@ def _in_context(path: str) -> str:
 
 
 def _subscript(key: Any) -> str:
+    if isinstance(key, Namesake):
+        return f"[{key.index}]"
     if isinstance(key, Channel):
         return f".find({quote(key.data_path)}, index={key.array_index})"
     return key.subscript if isinstance(key, Ref) else f"[{quote(key) if isinstance(key, str) else key}]"
@@ -105,7 +108,7 @@ class Differ:
         elif record[0].family in ("Modifier", "Constraint") or record[0].name.endswith(("Object", "Light")):
             found[".type"] = fields(record).get(".type")
         for change in Differ().values("", fresh(record), record):
-            if not is_context(change) and change["path"] not in _KEYS:
+            if not is_context(change) and change["path"] not in _KEYS and not change["path"].endswith(".keys()"):
                 bare = {"fields": {}} if change["op"] == "added" and change["after"] is None else change["after"]
                 found[change["path"]] = {"summary": "removed"} if change["op"] == "removed" else bare
         return dict(sorted(found.items(), key=lambda entry: _field_order(*entry)))
@@ -234,7 +237,7 @@ class Differ:
                 before, after = canonical
         if before[:2] != after[:2]:
             was, now = (
-                {"summary": "{:,} vertices, {:,} edges, {:,} faces".format(*side.sizes)} for side in (before, after)
+                {"summary": "vertices {:,}, edges {:,}, faces {:,}".format(*side.sizes)} for side in (before, after)
             )
             yield {"op": "changed", "path": f"{path}.topology", "before": was, "after": now}
         for place, old, new in (

@@ -11,12 +11,20 @@ from blendcheck.state.stored import rna_default
 from blendcheck.state.values import Layout, Record, Roll, fields, is_record
 
 _NAME = "\x01"  # no real datablock has it, so a pointer to one always shows
-_OBJECT_DATA = {"MESH": "meshes", "ARMATURE": "armatures", "CAMERA": "cameras", "LIGHT": "lights", "CURVE": "curves"}
-_ARGUMENTS: dict[str, tuple[Any, ...]] = {"images": (1024, 1024), "curves": ("CURVE",), "lights": ("POINT",)}
+_OBJECT_DATA = {"EMPTY": None, "ARMATURE": "armatures", "CAMERA": "cameras", "LIGHT": "lights"}
+_ARGUMENTS: dict[str, tuple[Any, ...]] = {"images": (1024, 1024), "lights": ("POINT",)}
 _BLENDER_MODULES = ("bpy.types", "bpy_types", "_bpy_types")  # making an add-on's node would run the add-on
-_LEAKY = ("ParticleSystemModifier",)  # it puts its settings into the open file
+# Making one of these adds a datablock to the open file.
+_LEAKY = (
+    "ParticleSystemModifier",
+    "GeometryNodeStringToCurves",
+    "GeometryNodeInputFont",
+    "CompositorNodeStringToImage",
+)
 _TREES = ("ShaderNodeTree", "GeometryNodeTree", "CompositorNodeTree", "TextureNodeTree")
 
+_ANY = object()  # Blender picks the value, and picks differently from one version to the next
+_HUGE = 3.4028234663852886e38
 _HALF_TURN = 3.1415927410125732
 
 # These cannot be made without edit mode or an evaluated scene, and RNA's defaults for them are not all Blender's.
@@ -50,7 +58,13 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         "use_inherit_rotation": True,
         "use_local_location": True,
     },
-    "FCurve": {"auto_smoothing": "CONT_ACCEL", "hide": False},
+    "BezierSplinePoint": {"co": None, "radius": 1.0},
+    "FCurve": {"auto_smoothing": "CONT_ACCEL", "hide": False, "color_mode": _ANY},
+    "Key": {"use_relative": True},
+    "NodeSocket": {"enabled": True, "link_limit": _ANY, "display_shape": _ANY},
+    "NodeTreeInterfaceItem": {"parent": "", "subtype": "NONE", "min_value": -_HUGE, "max_value": _HUGE},
+    "Spline": {"type": None, "order_u": 4, "order_v": 4, "resolution_u": 12, "resolution_v": 12, "use_smooth": True},
+    "SplinePoint": {"co": None, "radius": 1.0},
     "Keyframe": {
         "co": None,
         "amplitude": 0.8,
@@ -80,7 +94,7 @@ def fresh(record: Record) -> Record:
         return made
     parts = {label: fresh(values[label]) for label in _owned(layout) if is_record(values.get(label))}
     defaults = _defaults(layout) | parts | (fields(made) if made else {})
-    return (layout, *map(defaults.get, layout.labels))
+    return (layout, *(values[label] if defaults.get(label) is _ANY else defaults.get(label) for label in layout.labels))
 
 
 @cache
@@ -97,8 +111,9 @@ def _properties(layout: Layout) -> dict[str, Any]:
 
 @cache
 def _defaults(layout: Layout) -> dict[str, Any]:
+    known = _DEFAULTS.get(layout.name) or _DEFAULTS.get(layout.family, {})
     defaults = {label: rna_default(prop) for label, prop in _properties(layout).items()}
-    return defaults | {f".{name}": value for name, value in _DEFAULTS.get(layout.name, {}).items()}
+    return defaults | {f".{name}": value for name, value in known.items()}
 
 
 @cache
@@ -131,7 +146,7 @@ def _datablock(data: Any, type_name: str, subtype: Any) -> Any:
 
 
 def _object(data: Any, type_name: str, subtype: Any) -> Any:
-    kind = _OBJECT_DATA.get(subtype)
+    kind = _OBJECT_DATA.get(subtype, "meshes")
     return data.objects.new(_NAME, kind and getattr(data, kind).new(_NAME, *_ARGUMENTS.get(kind, ())))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from blendcheck.state import arrays
-from blendcheck.state.values import Attribute, Bulk, Drifting, Exact, Ref, Roll, Setting, Table, is_record
+from blendcheck.state.values import Attribute, Bulk, Drifting, Exact, Namesake, Ref, Roll, Setting, Table, is_record
 from blendcheck.text import count
 
 _BONE_TOLERANCE = 5e-5  # drift adds up along a chain of bones
@@ -54,6 +54,8 @@ def plain(value: Any) -> Any:
             return plain(value.value)
         case Roll():
             return round(value.angle, 4) + 0.0 if math.isfinite(value.angle) else plain(value.angle)
+        case Namesake():
+            return value.name
         case Bulk():
             return {"summary": arrays.summary(value)}
         case Attribute(values=Bulk() as values):

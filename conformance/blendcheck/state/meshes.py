@@ -44,7 +44,8 @@ def _attributes(owner: Any) -> tuple[dict[str, Bulk], dict[str, Attribute], dict
         if name in _TOPOLOGY:
             topology[name] = values
         elif name.startswith(_SELECTION):
-            if name == ".selection" or not _is_zero(values):  # without `.selection`, all is selected
+            # Without `.selection`, all is selected. Blender 5.0 can leave a `.select_edge` of another type, unfilled.
+            if name == ".selection" or (data_type == "BOOLEAN" and not _is_zero(values)):
                 selection[name] = Attribute(attribute.domain, data_type, values)
         elif not ((name in _OPTIONAL or name[:1] == ".") and _is_zero(values)):
             data[name] = Attribute(attribute.domain, data_type, values)
@@ -139,7 +140,10 @@ def _edited_shape(mesh: Any, block: Any) -> Bulk:
         ancestors.append(parent)
         parent = parent.relative_key
     if mesh.shape_keys.use_relative and active in ancestors:
-        shape += moved - stored(active)
+        # The keys that build on the edited one move with it, unless a vertex is neither an old one nor its copy.
+        start = stored(active)
+        if {point.co[:] for point in active.points}.issuperset(map(tuple, start.tolist())):
+            shape += moved - start
     return Bulk("f", 3, shape.tobytes())
 
 
@@ -174,9 +178,10 @@ def _active_face(mesh: Any) -> int:
     context=True,
 )
 def _active_attribute(owner: Any) -> Any:
-    """Edit mode unsets it if it is `position`."""
     attributes = owner.attributes
-    return -1 if getattr(attributes.active, "name", None) == "position" else attributes.active_index
+    if bpy.app.version >= (5, 1) and getattr(attributes.active, "name", None) == "position":
+        return -1  # as edit mode would leave it
+    return attributes.active_index
 
 
 @special("Lattice.weights", label="")

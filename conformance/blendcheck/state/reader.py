@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from blendcheck.state import refs, rules, stored
 from blendcheck.state.bulk import ColumnReader
-from blendcheck.state.values import Channel, Exact, Layout, Record, Table
+from blendcheck.state.values import Channel, Exact, Layout, Namesake, Record, Table
 
 Read = Callable[[Any], Any]
 
@@ -217,13 +217,17 @@ def ordered(items: Any, container: type[dict[Any, Record]] = OrderedDict) -> Any
     if how.key is None:
         return [None if item is None else record(item) for item in listed]
     found = container()
+    repeats: dict[Any, int] = {}
     for index, item in enumerate(listed):
         if item is not None:
             try:
                 key = how.key(item)
             except UnicodeDecodeError:
                 key = None
-            found[key if key and key not in found else index] = record(item)
+            if not key or key in found:
+                repeats[key] = repeats.get(key, 0) + 1
+                key = Namesake(key, repeats[key], index)
+            found[key] = record(item)
     return found
 
 

@@ -65,6 +65,11 @@ def _active_bone(armature: Any) -> Any:
     return refs.part((armature.edit_bones if armature.is_editmode else armature.bones).active)
 
 
+@special("Armature.active_collection", label=".collections.active", context=True)
+def _active_collection(armature: Any) -> Any:
+    return refs.part(armature.collections.active)
+
+
 @special("Pose.bones")
 def _pose_bones(pose: Any) -> Sparse:
     """A pose gains and loses bones only when Blender next evaluates it, so an untouched bone counts as absent."""

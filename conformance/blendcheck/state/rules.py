@@ -56,6 +56,7 @@ LEFT_OUT = {
         SoftBodyModifier: settings
         CollisionModifier: settings
         Text: current_line select_end_line
+        View3DCursor: matrix
     """),
     "worked out by Blender, and stale until it next evaluates the scene": _entries("""
         AnnotationLayer: active_frame
@@ -79,7 +80,7 @@ LEFT_OUT = {
         ViewLayer: depsgraph active_aov active_lightgroup
     """),
     "lasts only as long as the process, and is never saved": _entries("""
-        ID: tag use_extra_user is_runtime_data original
+        ID: tag use_extra_user original
         Library: needs_liboverride_resync
         ParticleEdit: object
     """),
@@ -90,10 +91,12 @@ LEFT_OUT = {
     "the user interface, which a file need not bring along and undo does not restore": _entries("""
         BlendData: screens window_managers workspaces
     """),
+    "experimental, and reading it crashes Blender 4.5": _entries("""
+        GeometryNodeClosureInput: paired_output
+    """),
     "the contents or the place of another file": _entries("""
         BlendData: filepath project
         CacheFile: object_paths
-        ID: library_weak_reference
         Image: file_format resolution
         Volume: grids
     """),
@@ -148,7 +151,7 @@ CONTEXT = _entries("""
 """)
 
 # Of a collection's own properties, these decide what is rendered, so they are data.
-COLLECTION_DATA = frozenset({"default_color_name", "is_solo_active"})
+COLLECTION_DATA = frozenset({"default_color_name"})
 # These repeat another of the collection's properties.
 COLLECTION_ALIASES = frozenset({"rna_type", "active_color", "active_color_index", "render_color_index", "active_name"})
 

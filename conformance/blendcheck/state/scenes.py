@@ -1,6 +1,7 @@
 """Reads the rest of what RNA alone does not give, or gives in a form that depends on the route."""
 
 from collections import OrderedDict
+from pathlib import PureWindowsPath
 from typing import Any
 
 import bpy
@@ -103,6 +104,20 @@ def _root_panel(interface: Any) -> Any:
     return Paths({label: setting for label, setting in settings.items() if setting.value}) or None
 
 
+@special("SequenceEditor.channels", "MetaStrip.channels")
+def _channels(owner: Any) -> Any:
+    """There are always 129, nearly all untouched."""
+    found = Paths()
+    for index, channel in enumerate(owner.channels):
+        values, defaults = (channel.name, channel.lock, channel.mute), (f"Channel {index}", False, False)
+        if values != defaults:
+            settings = zip(("name", "lock", "mute"), values, defaults, strict=True)
+            found |= {
+                f"[{index}].{name}": Setting(value, default) for name, value, default in settings if value != default
+            }
+    return found or None
+
+
 @special("Text.lines")
 def _lines(text: Any) -> list[str]:
     try:
@@ -128,6 +143,12 @@ def _preview(block: Any) -> Any:
     return (
         Paths({f".{size}_pixels": bulk.floats(getattr(preview, f"{size}_pixels_float"), 4) for size in sizes}) or None
     )
+
+
+@special("LibraryWeakReference.filepath")
+def _appended_from(reference: Any) -> str:
+    """Without the folder, which for Blender's own assets is wherever it is installed."""
+    return PureWindowsPath(reference.filepath).name
 
 
 @special("ParticleSystem.particles")

@@ -5,7 +5,7 @@ where the order matters), a list by position, or None when it is empty.
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 Record = tuple[Any, ...]
@@ -54,6 +54,15 @@ class Channel(NamedTuple):
 
     data_path: str
     array_index: int
+
+
+@dataclass(frozen=True)
+class Namesake:
+    """What an item is known by if its name is empty or taken. It stays the same when other items come and go."""
+
+    name: Any
+    nth: int
+    index: int = field(compare=False)
 
 
 class Bulk(NamedTuple):

@@ -1,0 +1,230 @@
+"""Each kind of state is seen, at a path that says where."""
+
+import bpy
+import pytest
+from scene import FIXTURES, changes, data_changes, lines, load, run
+
+from blendcheck.state.capture import take
+from blendcheck.state.change import describe, is_context, is_outside_undo
+
+CURVE = "D.actions['Slide'].layers[0].strips[0].channelbags[0].fcurves[0]"
+CURVE_PATH = 'actions["Slide"].layers["Layer"].strips[0].channelbags[0].fcurves.find("delta_location", index=0)'
+PAINT = "tree = D.materials['Paint'].node_tree"
+LAYER = 'scenes["Scene"].view_layers["ViewLayer"]'
+EDIT_CUBE = "enter('Cube', 'EDIT'); mesh = bmesh.from_edit_mesh(cube.data); mesh.verts.ensure_lookup_table()"
+
+# What to do first, the edit, and the start of the path that must change.
+EDITS = [
+    ("", "D.meshes.new('Unused')", 'meshes["Unused"]'),
+    ("", "cube.data.vertices[3].co.x += 0.001", 'meshes["Cube"].attributes["position"].data[3]'),
+    ("", "cube.data.loops[0].edge_index = 99", 'meshes["Cube"].topology'),
+    ("", "cube.data.polygons[1].loop_start = 99", 'meshes["Cube"].topology'),
+    ("cube.data.clear_geometry(); cube.data.polygons.add(2)", "cube.data.polygons[1].loop_start = 3", "meshes"),
+    ("", "cube.data.polygons[0].flip()", 'meshes["Cube"].topology'),
+    ("", "cube.data.uv_layers[0].data[2].uv.x = 9", 'meshes["Cube"].attributes["UVMap"].data[2]'),
+    ("", "cube.data.polygons[1].material_index = 1", 'meshes["Cube"].attributes["material_index"]'),
+    ("", "cube.data.vertices[0].hide = True", 'meshes["Cube"].attributes[".hide_vert"]'),
+    ("", "cube.vertex_groups[0].add([1], 0.5, 'REPLACE')", 'meshes["Cube"].weights[0]'),
+    ("D.objects.remove(cube)", "D.meshes['Cube'].vertices[0].groups[0].weight = 0.5", 'meshes["Cube"].weights[0]'),
+    ("", "ball.data.shape_keys.key_blocks[1].data[2].co.x = 5", 'shape_keys["Key"].key_blocks["Squash"].data[2]'),
+    ("", "cube.modifiers.move(0, 1)", 'objects["Cube"].modifiers.keys()'),
+    ("cube.constraints.new('CHILD_OF')", "cube.constraints.move(0, 1)", 'objects["Cube"].constraints.keys()'),
+    ("", "rig.pose.bones['Root'].scale.y = 2", 'objects["Rig"].pose.bones["Root"].scale'),
+    ("", "rig.data.collections.new('Arms').assign(rig.data.bones[0])", 'armatures["Rig"].bones["Root"].collections'),
+    ("enter('Rig', 'EDIT')", "rig.data.edit_bones['Root'].roll = 0.01", 'armatures["Rig"].bones["Root"].roll'),
+    ("enter('Rig', 'EDIT')", "rig.data.edit_bones['Root']['k'] = 1", 'armatures["Rig"].bones["Root"]["k"]'),
+    (EDIT_CUBE, f"{EDIT_CUBE}; mesh.verts[1].co.z = 4", 'meshes["Cube"].attributes["position"].data[1]'),
+    ("enter('Path', 'EDIT')", "path.data.splines[0].bezier_points[1].tilt = 1", 'curves["Path"].splines[0]'),
+    ("", f"{CURVE}.keyframe_points[1].co.y = 3", f"{CURVE_PATH}.keyframe_points[1].co"),
+    (
+        f"{CURVE}.keyframe_points.add(50)",
+        f"{CURVE}.keyframe_points[9].easing = 'EASE_IN'",
+        f"{CURVE_PATH}.keyframe_points[9].easing",
+    ),
+    (f"{CURVE}.keyframe_points.add(9)", f"{CURVE}.keyframe_points.add(1)", f"{CURVE_PATH}.keyframe_points[11]"),
+    ("", "cube.animation_data.action_slot = None", 'objects["Cube"].animation_data.action_slot'),
+    (
+        "",
+        "cube.animation_data.nla_tracks.new().strips.new('S', 1, D.actions[0])",
+        'objects["Cube"].animation_data.nla_tracks',
+    ),
+    (
+        "cube.driver_add('scale', 0)",
+        "cube.animation_data.drivers[0].driver.expression = '2'",
+        'objects["Cube"].animation_data.drivers.find("scale", index=0).driver.expression',
+    ),
+    (
+        "",
+        f"{PAINT}; tree.links.clear()",
+        'materials["Paint"].node_tree.nodes["Material Output"].inputs["Surface"].links',
+    ),
+    (
+        "",
+        f"{PAINT}; tree.links[0].is_muted = True",
+        'materials["Paint"].node_tree.nodes["Material Output"].inputs["Surface"].links',
+    ),
+    ("cube['a'] = {'b': [{'c': 1}]}", "cube['a']['b'][0]['c'] = 2", 'objects["Cube"]["a"]["b"][0]["c"]'),
+    ("", "cube['mass'] = 2", 'objects["Cube"]["mass"]'),
+    ("", "cube['mass'] = 2.000000001", 'objects["Cube"]["mass"]'),
+    ("", "cube.id_properties_ui('mass').update(max=5)", 'objects["Cube"].id_properties_ui("mass").max'),
+    ("cube['a'] = floor", "cube['a'] = ball", 'objects["Cube"]["a"]'),
+    ("", "C.scene.cycles.samples = 3", 'scenes["Scene"].cycles.samples'),
+    ("", "cube.hide_set(True)", f'{LAYER}.hidden_objects["Cube"]'),
+    (
+        "",
+        "C.view_layer.layer_collection.children['Extras'].exclude = True",
+        f'{LAYER}.layer_collection.children["Extras"].exclude',
+    ),
+    ("", "D.collections['Extras'].objects.link(cube)", 'collections["Extras"].objects["Cube"]'),
+    ("D.texts.new('T').write('a\\nb')", "D.texts['T'].lines[1].body = 'c'", 'texts["T"].lines[1]'),
+    ("", "D.images['Grid'].pixels[5] = 0.5", 'images["Grid"].pixels'),
+    ("D.images['Grid'].pixels[5] = 0.5", "D.images['Grid'].pixels[5] = 1", 'images["Grid"].pixels[1]'),
+    ("", "light.data.type = 'SUN'", 'lights["Light"].type'),
+    ("", "cube.location.x = float('nan')", 'objects["Cube"].location'),
+    (
+        "cube.data.materials.append(None); cube.material_slots[0].link = 'OBJECT'",
+        "cube.material_slots[0].link = 'DATA'; cube.material_slots[1].link = 'OBJECT'",
+        'objects["Cube"].material_slots[1]',
+    ),
+    (
+        "C.scene.timeline_markers.new('M'); C.scene.timeline_markers.new('M')",
+        "C.scene.timeline_markers[1].frame = 7",
+        'scenes["Scene"].timeline_markers[1].frame',
+    ),
+    (
+        "C.scene.sequence_editor_create()",
+        "C.scene.sequence_editor.channels[2].mute = True",
+        'scenes["Scene"].sequence_editor.channels[2].mute',
+    ),
+    ("bpy.ops.object.add(type='LATTICE', enter_editmode=True)", "C.object.data.points[1].co_deform.x = 3", "lattices"),
+    ("bpy.ops.object.metaball_add(enter_editmode=True)", "C.object.data.elements[0].radius = 3", "metaballs"),
+    ("enter('Title', 'EDIT')", "bpy.ops.font.text_insert(text='x')", 'curves["Title"].body'),
+    ("D.lattices.new('L')", "D.lattices['L'].points[1].co_deform.x = 3", 'lattices["L"].points[1].co_deform'),
+    (
+        "D.hair_curves.new('H').add_curves([2, 3])",
+        "D.hair_curves['H'].points[1].position.x = 3",
+        'hair_curves["H"].attributes["position"]',
+    ),
+    (
+        "bpy.ops.object.grease_pencil_add(type='STROKE')",
+        "C.object.data.layers[-1].frames[0].drawing.strokes[0].points[0].radius = 3",
+        "grease_pencils",
+    ),
+]
+
+
+@pytest.mark.parametrize(("setup", "edit", "path"), EDITS, ids=[edit for _, edit, _ in EDITS])
+def test_edit_is_seen(setup, edit, path):
+    load("studio")
+    run(setup)
+    before = take()
+    run(edit)
+    assert any(change["path"].startswith(path) for change in data_changes(before)), lines(before)
+
+
+@pytest.mark.parametrize("kind", bpy.types.Attribute.bl_rna.properties["data_type"].enum_items.keys())
+def test_every_type_of_attribute(kind):
+    load("stage")
+    item = bpy.data.meshes["Cube"].attributes.new("A", kind, "POINT").data[2]
+    before = take()
+    name = next(name for name in ("value", "vector", "color") if hasattr(item, name))
+    prop = item.bl_rna.properties[name]
+    if kind == "FLOAT4X4":
+        item.value[0][1] = 5
+    else:
+        setattr(
+            item,
+            name,
+            b"x"
+            if kind == "STRING"
+            else [0] * (prop.array_length - 1) + [-1 if "COLOR" not in kind else 0]
+            if prop.is_array
+            else 1,
+        )
+    assert [change["path"] for change in changes(before)] == ['meshes["Cube"].attributes["A"].data[2]']
+
+
+def test_geometry_node_input():
+    before = load("studio")
+    modifier = bpy.data.objects["Floor"].modifiers[0]
+    if hasattr(modifier, "properties"):
+        modifier.properties.inputs.Socket_2.value = 2.5
+    else:
+        modifier["Socket_2"] = 2.5
+    [change] = changes(before)
+    assert change["path"].startswith('objects["Floor"].modifiers["GeometryNodes"]')
+    assert (change["before"], change["after"]) == (0, 2.5)
+
+
+def test_properties_that_an_addon_registers_later():
+    class Item(bpy.types.PropertyGroup):
+        size: bpy.props.IntProperty(default=3)
+        side: bpy.props.EnumProperty(items=[("LEFT", "", ""), ("RIGHT", "", "")])
+
+    before = load("stage")
+    bpy.utils.register_class(Item)
+    bpy.types.Object.one, bpy.types.Object.many = (
+        bpy.props.PointerProperty(type=Item),
+        bpy.props.CollectionProperty(type=Item),
+    )
+    bpy.types.Object.computed = bpy.props.IntProperty(get=lambda _: pytest.fail("the add-on's getter ran"))
+    try:
+        run("cube.one.size = 3; cube.one.side = 'LEFT'; len(cube.many)")
+        assert lines(before) == []
+        run("cube.one.side = 'RIGHT'; cube.many.add().size = 4")
+        assert lines(before) == [
+            '+ objects["Cube"].many[0]',
+            '~ objects["Cube"].many[0].size  3 -> 4',
+            '~ objects["Cube"].one.side  "LEFT" -> "RIGHT"',
+        ]
+    finally:
+        del bpy.types.Object.one, bpy.types.Object.many, bpy.types.Object.computed
+        bpy.utils.unregister_class(Item)
+
+
+def test_a_linked_datablock_may_share_a_name():
+    before = load("studio")
+    with bpy.data.libraries.load(str(FIXTURES / "stage.blend"), link=True) as (_, wanted):
+        wanted.armatures = ["Rig"]
+    assert [change["path"] for change in changes(before)] == [
+        'armatures["Rig", "stage.blend"]',
+        'libraries["stage.blend"]',
+    ]
+
+
+@pytest.mark.parametrize(
+    ("edit", "line"),
+    [
+        ("enter('Cube', 'EDIT')", '~ context.mode  "OBJECT" -> "EDIT_MESH"'),
+        ("floor.select_set(True)", '+ context.selected_objects["Floor"]'),
+        ("C.view_layer.objects.active = rig", '~ context.active_object  objects["Cube"] -> objects["Rig"]'),
+        (
+            "cube.data.vertices[0].select = False",
+            '~ context.meshes["Cube"].attributes[".select_vert"].data[0]  True -> False',
+        ),
+        ("rig.data.bones.active = rig.data.bones[0]", '~ context.armatures["Rig"].bones.active  None -> bones["Root"]'),
+    ],
+)
+def test_selection_is_context(edit, line):
+    before = load("stage")
+    run(edit)
+    assert line in map(describe, changes(before))
+    assert all(map(is_context, changes(before)))
+
+
+@pytest.mark.parametrize(
+    ("edit", "is_outside"),
+    [
+        ("C.scene.cursor.location.x = 1", True),
+        ("C.scene.tool_settings.use_snap = True", True),
+        ("C.scene.frame_end = 9", False),
+    ],
+)
+def test_what_undo_leaves_is_marked(edit, is_outside):
+    before = load("stage")
+    bpy.ops.ed.undo_push()
+    run(edit)
+    assert [is_outside_undo(change) for change in changes(before)] == [is_outside]
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert bool(changes(before)) == is_outside
