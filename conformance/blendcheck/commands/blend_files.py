@@ -8,6 +8,7 @@ from typing import Any
 
 from blendcheck.blender import Blender, ProbeError
 from blendcheck.errors import CannotRun, Lost
+from blendcheck.output import write_text
 from blendcheck.sandbox import Sandbox
 from blendcheck.text import printable
 
@@ -54,8 +55,4 @@ def _unreadable(file: Path | str, reason: str) -> CannotRun:
 
 def write_json(options: argparse.Namespace, report: dict[str, Any]) -> None:
     if options.json:
-        try:
-            options.json.parent.mkdir(parents=True, exist_ok=True)
-            options.json.write_text(json.dumps(report, indent=2) + "\n")
-        except OSError as error:
-            raise CannotRun(f"cannot write {printable(str(options.json))}: {error.strerror}") from error
+        write_text(options.json, json.dumps(report, indent=1) + "\n")

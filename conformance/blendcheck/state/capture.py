@@ -41,6 +41,8 @@ def _take() -> Snapshot:
         for block in getattr(bpy.data, kind):
             if bundled and (block in bundled or block.library in bundled):
                 continue
+            if kind == "images" and block.type in ("RENDER_RESULT", "COMPOSITING"):  # Blender's own output buffers
+                continue
             ref: Any = refs.datablock(block)
             blocks[ref] = reader.record(block)
             snapshot.users[ref], snapshot.uids[ref] = block.users, block.session_uid
@@ -57,4 +59,4 @@ def _context() -> Record:
     context = bpy.context
     layer = context.view_layer
     active, selected = refs.datablock(layer.objects.active), scenes.members(layer.objects.selected)
-    return (_CONTEXT, context.mode, refs.datablock(context.scene), layer.name, active, selected)
+    return (_CONTEXT, context.mode, refs.datablock(context.scene), refs.name(layer), active, selected)

@@ -237,7 +237,7 @@ class Differ:
                 before, after = canonical
         if before[:2] != after[:2]:
             was, now = (
-                {"summary": "vertices {:,}, edges {:,}, faces {:,}".format(*side.sizes)} for side in (before, after)
+                {"summary": "{:,} vertices, {:,} edges, {:,} faces".format(*side.sizes)} for side in (before, after)
             )
             yield {"op": "changed", "path": f"{path}.topology", "before": was, "after": now}
         for place, old, new in (

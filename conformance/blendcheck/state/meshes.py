@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from blendcheck.state import bulk, reader
+from blendcheck.state import bulk, reader, refs
 from blendcheck.state.reader import special
 from blendcheck.state.values import Attribute, Bulk, Geometry
 
@@ -39,7 +39,7 @@ def _attributes(owner: Any) -> tuple[dict[str, Bulk], dict[str, Attribute], dict
     topology: dict[str, Any] = {}
     data, selection = {}, {}
     for attribute in owner.attributes:
-        name, data_type = attribute.name, attribute.data_type
+        name, data_type = refs.name(attribute), attribute.data_type
         values = attribute_values(attribute, data_type)
         if name in _TOPOLOGY:
             topology[name] = values

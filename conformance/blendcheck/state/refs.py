@@ -39,11 +39,18 @@ def kind(cls: Any) -> str | None:
     return next((known[name] for name in lineage(cls.bl_rna) if name in known), None)
 
 
+def name(struct: Any) -> str:
+    try:
+        return struct.name  # type: ignore[no-any-return]
+    except UnicodeDecodeError as error:  # old files hold names that are not UTF-8
+        return error.object.decode(errors="surrogateescape")
+
+
 def datablock(block: Any) -> Ref | None:
     if block is None:
         return None
     library = block.library
-    return Ref(kind(block.__class__) or "ids", block.name, library and library.name)
+    return Ref(kind(block.__class__) or "ids", name(block), library and name(library))
 
 
 def part(struct: Any) -> Ref | str | None:
@@ -51,10 +58,10 @@ def part(struct: Any) -> Ref | str | None:
     if struct is None:
         return None
     if home := kind(struct.__class__):
-        return Ref(home, struct.name)
+        return Ref(home, name(struct))
     for key in ("name", "identifier", "info"):
-        if isinstance(name := getattr(struct, key, None), str):
-            return name
+        if isinstance(text := getattr(struct, key, None), str):
+            return text
     try:
         return str(struct.path_from_id())
     except ValueError:

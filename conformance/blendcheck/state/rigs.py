@@ -35,7 +35,7 @@ def _bones(armature: Any) -> dict[str, Record] | None:
     flags = [flag for flag in _FLAGS if flag in (_EDIT if editing else _REST)]
     found = {}
     for bone in bones:
-        name, parent, hide = bone.name, bone.parent, bone.hide
+        name, parent, hide = refs.name(bone), bone.parent, bone.hide
         head, tail, matrix = (
             (bone.head, bone.tail, bone.matrix) if editing else (bone.head_local, bone.tail_local, bone.matrix_local)
         )
@@ -54,7 +54,7 @@ def _bones(armature: Any) -> dict[str, Record] | None:
             connected,
             0.1 if connected else bone.head_radius,  # leaving edit mode copies the parent's over it
             hide,
-            {collection.name for collection in bone.collections},
+            set(map(refs.name, bone.collections)),
             marks,
         )
     return found
@@ -74,5 +74,5 @@ def _active_collection(armature: Any) -> Any:
 def _pose_bones(pose: Any) -> Sparse:
     """A pose gains and loses bones only when Blender next evaluates it, so an untouched bone counts as absent."""
     armature = pose.id_data.data
-    names = set((armature.edit_bones if armature.is_editmode else armature.bones).keys())
-    return Sparse({name: reader.record(bone) for name, bone in pose.bones.items() if name in names})
+    names = set(map(refs.name, armature.edit_bones if armature.is_editmode else armature.bones))
+    return Sparse({name: reader.record(bone) for bone in pose.bones if (name := refs.name(bone)) in names})

@@ -41,7 +41,7 @@ def _layer_flags(collection: Any, path: str, found: Paths) -> Paths:
         if value is True:
             found[path + label] = Setting(True, False)
     for child in collection.children:
-        _layer_flags(child, f"{path}.children[{quote(child.name)}]", found)
+        _layer_flags(child, f"{path}.children[{quote(refs.name(child))}]", found)
     return found
 
 
@@ -75,7 +75,7 @@ _links: dict[Any, list[Any]] = {}  # of the tree that is being read, by the sock
 def _nodes(tree: Any) -> Any:
     for link in sorted(tree.links, key=lambda link: link.multi_input_sort_id):
         tail = f".outputs[{quote(link.from_socket.identifier)}]{' (muted)' if link.is_muted else ''}"
-        _links.setdefault(link.to_socket, []).append(Ref("nodes", link.from_node.name, None, tail))
+        _links.setdefault(link.to_socket, []).append(Ref("nodes", refs.name(link.from_node), None, tail))
     try:
         return reader.unordered(tree.nodes)
     finally:
@@ -143,6 +143,14 @@ def _preview(block: Any) -> Any:
     return (
         Paths({f".{size}_pixels": bulk.floats(getattr(preview, f"{size}_pixels_float"), 4) for size in sizes}) or None
     )
+
+
+@special("ImageFormatSettings.linear_colorspace_settings")
+def _output_colorspace(settings: Any) -> Any:
+    """Blender leaves it unset until it first writes an image."""
+    space = settings.linear_colorspace_settings
+    unset = "Linear Rec.709" if settings.has_linear_colorspace else "sRGB"
+    return Paths({".name": space.name or unset, ".is_data": space.is_data})
 
 
 @special("LibraryWeakReference.filepath")

@@ -61,15 +61,20 @@ def _read_both(struct: Any) -> Paths | None:
     found = _read_registered(struct)
     if struct.keys():
         found = found or Paths()
-        for key, value in struct.items():
+        for key, value in _items(struct):
             _custom(found, f"[{quote(key)}]", value)
         _limits(found, struct)
     return found
 
 
+def _items(group: Any) -> list[tuple[str, Any]]:
+    """`items()` crashes Blender on a key that is not UTF-8, where `keys()` raises."""
+    return [(key, group[key]) for key in group.keys()]  # noqa: SIM118
+
+
 def _custom(found: Paths, path: str, value: Any) -> None:
     if isinstance(value, IDPropertyGroup) and len(value):
-        for key, item in value.items():
+        for key, item in _items(value):
             _custom(found, f"{path}[{quote(key)}]", item)
     elif isinstance(value, list) and value:
         for index, item in enumerate(value):
@@ -88,7 +93,7 @@ def _detached(value: Any) -> Any:
 
 
 def _limits(found: Paths, struct: Any) -> None:
-    for key, value in struct.items():
+    for key, value in _items(struct):
         path = f"[{quote(key)}]"
         if path not in found or isinstance(value, IDPropertyGroup | list):
             continue
@@ -106,7 +111,7 @@ def _limits(found: Paths, struct: Any) -> None:
 
 def _registered(found: Paths, path: str, store: Any, rna: Any) -> None:
     """A registered property at its default reads the same whether or not it was ever set."""
-    for key, value in store.items():
+    for key, value in _items(store):
         prop = rna.properties.get(key)
         if prop is None or not (prop.is_runtime or (key == "name" and "PropertyGroup" in refs.lineage(rna))):
             _custom(found, f"{path}[{quote(key)}]", value)

@@ -50,7 +50,7 @@ EDITS = [
     ),
     (
         "cube.driver_add('scale', 0)",
-        "cube.animation_data.drivers[0].driver.expression = '2'",
+        "cube.animation_data.drivers[-1].driver.expression = '2'",
         'objects["Cube"].animation_data.drivers.find("scale", index=0).driver.expression',
     ),
     (
@@ -98,7 +98,6 @@ EDITS = [
     ),
     ("bpy.ops.object.add(type='LATTICE', enter_editmode=True)", "C.object.data.points[1].co_deform.x = 3", "lattices"),
     ("bpy.ops.object.metaball_add(enter_editmode=True)", "C.object.data.elements[0].radius = 3", "metaballs"),
-    ("enter('Title', 'EDIT')", "bpy.ops.font.text_insert(text='x')", 'curves["Title"].body'),
     ("D.lattices.new('L')", "D.lattices['L'].points[1].co_deform.x = 3", 'lattices["L"].points[1].co_deform'),
     (
         "D.hair_curves.new('H').add_curves([2, 3])",

@@ -174,6 +174,25 @@ def test_before_and_after_blender_evaluates_the_scene(edit):
     assert list(map(describe, changes(before))) == []
 
 
+@pytest.mark.parametrize(
+    "export",
+    [
+        "C.scene.render.filepath = {0!r}; bpy.ops.render.render(write_still=True); C.scene.render.filepath = old",
+        "D.images['Grid'].save_render({0!r} + '.png')",
+        "bpy.ops.wm.save_as_mainfile(filepath={0!r} + '.blend', copy=True)",
+        "bpy.ops.wm.obj_export(filepath={0!r} + '.obj')",
+        "cube.evaluated_get(C.evaluated_depsgraph_get()).to_mesh(); cube.data.calc_loop_triangles(); cube.bound_box[0]",
+        "C.scene.frame_set(5); C.scene.frame_set(1); D.materials[0].preview_ensure(); D.images[0].pixels[0]",
+    ],
+)
+def test_rendering_and_exporting(export, tmp_path):
+    load("studio")
+    run("C.scene.render.engine = 'CYCLES'; C.scene.cycles.samples = 1; C.scene.cycles.use_denoising = False")
+    before = take()
+    run("old = C.scene.render.filepath; " + export.format(str(tmp_path / "out")))
+    assert list(map(describe, changes(before))) == []
+
+
 @pytest.mark.parametrize("name", ["Floor", "Spine", "Bevel", "Paint", "UVMap", "Props", "mass", "Root", "Squash"])
 def test_a_name_that_is_not_utf8(name, tmp_path):
     load("studio")

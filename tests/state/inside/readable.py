@@ -30,7 +30,7 @@ TEXTS = {
         + meshes["Sphere"]
             .attributes["position"] = FLOAT_VECTOR on POINT, 482 values from [-2, -2, -2] to [2, 2, 2], mean [0, 0, 0]
             .attributes["sharp_face"] = BOOLEAN on FACE, 512 of 512 set
-            .topology = vertices 482, edges 992, faces 512
+            .topology = 482 vertices, 992 edges, 512 faces
         + objects["Sphere"]
             .type = "MESH"
             .data = meshes["Sphere"]
