@@ -51,6 +51,21 @@ def test_a_failure_names_the_step_and_its_cause(client, artist, second, cause):
     assert reply["message"].startswith(f"Step 1 ({second['command']}) failed with {cause}")
 
 
+def test_a_long_batch_follows_renames_and_deletions(client):
+    commands = [
+        *(step("object_create", name=f"E{number}", type="EMPTY") for number in range(150)),
+        step("object_update", objectName="E149", newName="Last"),
+        step("object_delete", objectName="Cube"),
+        step("object_update", objectName="Last", newName="Cube"),
+        step("object_create", name="E149", type="EMPTY"),
+    ]
+    for clash in ("Cube", "Floor", "E0", "E149"):
+        reply = client.refused(
+            "STEP_FAILED", "batch", commands=[*commands, step("object_create", name=clash, type="EMPTY")]
+        )
+        assert (reply["data"]["step"], reply["data"]["errorCode"]) == (len(commands), "OBJECT_EXISTS")
+
+
 def random_step(dice):
     """Few names, so that steps often meet what earlier ones made, renamed or deleted."""
     pick = dice.choice

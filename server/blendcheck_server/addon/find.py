@@ -9,7 +9,7 @@ from .transaction import Transaction
 
 
 def optional(tx: Transaction, items: Struct, name: str) -> Struct | None:
-    item = items.get(name)  # of a local and a linked datablock with one name, Blender lists the local one first
+    item = tx.get(items, name)
     return item if tx.alive(item) else None
 
 

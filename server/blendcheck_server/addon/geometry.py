@@ -26,10 +26,8 @@ def new_object(tx: Transaction, name: str, kind: str) -> Struct:
     data = _new_data(tx, name, kind)
     if kind == "ARMATURE":
         # Blender's action code crashes on a rig that has no pose yet. Swapping its data gives it one at once.
-        placeholder = tx.create(bpy.data.armatures, "~placeholder")
-        obj = tx.create(bpy.data.objects, name, placeholder)
+        obj = tx.create(bpy.data.objects, name, _another_armature(tx, data))
         obj.data = data
-        tx.delete(placeholder)
     else:
         obj = tx.create(bpy.data.objects, name, data)
     bpy.context.scene.collection.objects.link(obj)
@@ -66,6 +64,13 @@ def transform(
             case order:
                 values["rotation_euler"] = quaternion.to_euler(order)
     return {attribute: value for attribute, value in values.items() if value is not None}
+
+
+def _another_armature(tx: Transaction, armature: Struct) -> Struct:
+    other = next((other for other in bpy.data.armatures if other != armature and not other.library), None)
+    if other is None:
+        tx.delete(other := tx.create(bpy.data.armatures, "~placeholder"))
+    return other
 
 
 def _new_data(tx: Transaction, name: str, kind: str) -> Any:

@@ -12,6 +12,8 @@ from . import schema
 from .blender import bpy
 from .contract import REF_KEYS, Code, Json, ToolError
 
+OLDEST_BLENDER = (4, 3)
+
 
 class Effect(Enum):
     READS = auto()
@@ -98,7 +100,7 @@ def tool(
     data: str = "Details of a failure, if any",
     failures: Sequence[Code | tuple[Code, str]] = (),
     idempotent: bool = False,
-    needs: tuple[int, int] = (4, 3),
+    needs: tuple[int, int] = OLDEST_BLENDER,
 ) -> Callable[[Handler], Handler]:
     """Declare a tool. The handler gives its name, its description (the docstring) and its defaults.
 
@@ -117,6 +119,8 @@ def tool(
         inputs = {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
         causes = dict(entry if isinstance(entry, tuple) else (entry, entry.value) for entry in failures)
+        if needs > OLDEST_BLENDER:
+            causes[Code.BLENDER_TOO_OLD] = f"needs {needs[0]}.{needs[1]}"
         causes.setdefault(Code.INVALID_PARAMS, Code.INVALID_PARAMS.value)
         table = {code: f"{cause}; nothing changes" for code, cause in causes.items()}
         table[Code.BLENDER_ERROR] = "unexpected error; " + (

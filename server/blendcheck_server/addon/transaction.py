@@ -18,6 +18,8 @@ from .modes import ArtistMode
 from .properties import read
 from .skeleton import Skeletons
 
+INDEX_AFTER = 100  # datablocks made, past which names are looked up in an index
+
 
 class Transaction:
     def __init__(self, folder: Path) -> None:
@@ -28,6 +30,7 @@ class Transaction:
         self.animated: set[Struct] = set()  # objects whose new animation Blender has not yet applied
         self._reversals: list[Callable[[], object]] = []
         self._touched: set[Hashable] = set()
+        self._index: dict[Struct, dict[str, Struct]] = {}
         self._created: list[Struct] = []
         self._deleted: dict[Struct, Struct | None] = {}  # with the collection to remove it from, unless a datablock
 
@@ -78,7 +81,22 @@ class Transaction:
         made = datablocks.new(name, *arguments)
         self._created.append(made)
         self.on_rollback(lambda: setattr(made, "name", spare_name()))
+        if len(self._created) > INDEX_AFTER and datablocks not in self._index:
+            self._index[datablocks] = dict(reversed(datablocks.items()))
+        self._index.get(datablocks, {})[made.name] = made
         return made
+
+    def rename(self, datablocks: Struct, datablock: Struct, name: str) -> None:
+        self.set(datablock, "name", name)
+        self._index.get(datablocks, {})[name] = datablock
+
+    def get(self, items: Struct, name: str) -> Struct | None:
+        """`items.get(name)`, which searches a list, and so would make a batch that creates many things quadratic."""
+        if items in self._index:
+            known = self._index[items].get(name)
+            if known is None or known.name == name:
+                return known
+        return items.get(name)  # of a local and a linked datablock with one name, Blender lists the local one first
 
     def add(self, items: Struct, *arguments: Any, **keywords: Any) -> Struct:
         """Make a part of a datablock, as in `tx.add(obj.modifiers, "Bevel", "BEVEL")`."""
@@ -108,7 +126,7 @@ class Transaction:
 
     def claim_name(self, items: Struct, name: str) -> bool:
         """Whether the name is free. A deleted part keeps its name until now, since renaming rewrites data paths."""
-        holder = items.get(name)
+        holder = self.get(items, name)
         if holder in self._deleted:
             self.set(holder, "name", spare_name())
         return not self.alive(holder)

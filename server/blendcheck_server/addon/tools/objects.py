@@ -128,9 +128,9 @@ def object_update(
     """
     obj = find.editable_object(tx, object_name)
     tx.apply_animation(obj)
-    if new_name not in (None, obj.name):
-        find.require_free(tx, bpy.data.objects, str(new_name), Code.OBJECT_EXISTS)
-        tx.set(obj, "name", new_name)
+    if new_name and new_name != obj.name:
+        find.require_free(tx, bpy.data.objects, new_name, Code.OBJECT_EXISTS)
+        tx.rename(bpy.data.objects, obj, new_name)
     if parent is not None:
         geometry.set_parent(tx, obj, *(find.target(tx, parent) if parent else (None,)))
     for attribute, value in geometry.transform(obj, location, rotation, scale).items():
