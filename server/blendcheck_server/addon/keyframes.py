@@ -1,7 +1,6 @@
 """Assigns actions and writes keys, reversibly."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
 from . import find
 from .blender import Struct, bpy
@@ -68,36 +67,6 @@ def write_key(tx: Transaction, action: Struct, slot: Struct, path: str, frame: i
         if tx.first_touch(curve):
             _keep_points(tx, curve)
         curve.keyframe_points.insert(frame, value)
-
-
-def hold_values(tx: Transaction, obj: Struct, paths: Iterable[str]) -> None:
-    """Touching animation makes Blender apply it anew, over any pose not yet keyed. On rollback, put that pose back.
-
-    Call this before the change, so that it is reversed after it.
-    """
-    held = {}
-    for path in set(paths):
-        with suppress(ValueError, AttributeError):  # a channel for something that the object does not have
-            if tx.first_touch(place := _split(obj, path)):
-                held[path] = read(*place)
-
-    def restore() -> None:
-        bpy.context.view_layer.update()
-        for path, value in held.items():
-            if read(*_split(obj, path)) != value:
-                setattr(*_split(obj, path), value)
-
-    if held:
-        tx.on_rollback(restore)
-
-
-def _split(obj: Struct, path: str) -> tuple[Struct, str]:
-    """A data path as an owner and an attribute. Blender takes `["key"]` as the attribute of a custom property."""
-    if path.endswith('"]'):
-        parent, attribute = path[: path.rindex('["')], path[path.rindex('["') :]
-    else:
-        parent, _, attribute = path.rpartition(".")
-    return obj.path_resolve(parent) if parent else obj, attribute
 
 
 def _keep_points(tx: Transaction, curve: Struct) -> None:

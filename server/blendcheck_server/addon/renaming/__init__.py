@@ -4,6 +4,7 @@ Setting `bone.name` updates some references, misses others, and can rewrite anot
 is worked out first, and stored after Blender has made its own attempt. A rollback does the same in reverse.
 """
 
+from .. import poses
 from ..blender import Struct
 from ..contract import Json
 from ..transaction import Transaction
@@ -25,7 +26,8 @@ def rename_bone(tx: Transaction, rig: Struct, old: str, new: str, with_refs: boo
             bone.name = old
         plan.store(forward=False)
 
-    tx.on_rollback(restore)
-    plan.armature.bones[old].name = new
-    plan.store(forward=True)
+    with poses.kept(tx, plan.objects):
+        tx.on_rollback(restore)
+        plan.armature.bones[old].name = new
+        plan.store(forward=True)
     return dict(plan.counts)

@@ -1,6 +1,6 @@
 """The tool for animation."""
 
-from .. import find, geometry, keyframes
+from .. import find, geometry, keyframes, poses
 from ..blender import Struct, bpy
 from ..contract import Code, Json, ToolError, invalid
 from ..registry import Effect, Result, tool
@@ -67,7 +67,7 @@ def action_set(tx: Transaction, object_name: str, action_name: str, keys: list[J
         tx.warn(f"{names} play the same channels of {action.name!r}, so the keys move them too.")
     previous = [curve.data_path for curve in keyframes.curves_of(*keyframes.playing(obj))]
     for moved in (obj, *others):
-        keyframes.hold_values(tx, moved, [*previous, *existing, *(path for path, _, _ in channels)])
+        poses.hold_values(tx, moved, [*previous, *existing, *(path for path, _, _ in channels)])
         tx.animated.add(moved)
     keyframes.assign(tx, obj, action, slot)
     for path, frame, values in channels:

@@ -1,0 +1,55 @@
+"""Touching animation makes Blender apply it anew, over any pose that the artist has not keyed yet. This saves that."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from .blender import Struct, bpy
+from .keyframes import curves_of, playing
+from .properties import read
+from .transaction import Transaction
+
+
+def hold_values(tx: Transaction, obj: Struct, paths: Iterable[str]) -> None:
+    """Put these values back on rollback. Call it before the change, so that it is reversed after it."""
+    held = {}
+    for path in set(paths):
+        with suppress(ValueError, AttributeError):  # a channel for something that the object does not have
+            if tx.first_touch(place := _split(obj, path)):
+                held[path] = read(*place)
+
+    def restore() -> None:
+        bpy.context.view_layer.update()
+        for path, value in held.items():
+            if read(*_split(obj, path)) != value:
+                setattr(*_split(obj, path), value)
+
+    if held:
+        tx.on_rollback(restore)
+
+
+@contextmanager
+def kept(tx: Transaction, objects: Iterable[Struct]) -> Iterator[None]:
+    """Keep the animated values of these objects through the block, and through a rollback of it."""
+    values = []
+    for obj in objects:
+        tx.apply_animation(obj)
+        paths = {curve.data_path for curve in curves_of(*playing(obj))}
+        hold_values(tx, obj, paths)
+        for path in paths:
+            with suppress(ValueError, AttributeError):
+                values.append((*_split(obj, path), read(*_split(obj, path))))
+    yield
+    if values:
+        tx.evaluate()
+    for owner, attribute, value in values:
+        if read(owner, attribute) != value:
+            setattr(owner, attribute, value)
+
+
+def _split(obj: Struct, path: str) -> tuple[Struct, str]:
+    """A data path as an owner and an attribute. Blender takes `["key"]` as the attribute of a custom property."""
+    if path.endswith('"]'):
+        parent, attribute = path[: path.rindex('["')], path[path.rindex('["') :]
+    else:
+        parent, _, attribute = path.rpartition(".")
+    return obj.path_resolve(parent) if parent else obj, attribute
