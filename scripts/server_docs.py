@@ -20,20 +20,8 @@ def listed(names: Iterable[str]) -> str:
 
 
 def tables() -> dict[str, str]:
-    tools = [tool for tool in TOOLS.values() if tool.name != "batch"]
     return {
-        "ref-keys": table(
-            ["Key", "Names", "Returned by, for example", "Taken by, for example"],
-            (
-                [
-                    f"`{key}`",
-                    meaning,
-                    listed([min((t for t in tools if key in t.refs), key=lambda t: t.refs.index(key)).name]),
-                    listed([next(t.name for t in reversed(tools) if key in t.input_schema["properties"])]),
-                ]
-                for key, meaning in REF_KEYS.items()
-            ),
-        ),
+        "ref-keys": table(["Key", "Names"], ([f"`{key}`", meaning] for key, meaning in REF_KEYS.items())),
         "error-codes": table(["Code", "Cause"], ([f"`{code.name}`", code.value] for code in Code)),
         "tools": table(
             ["Tool", "Parameters (`?` is optional)", "What it does"],

@@ -13,7 +13,7 @@ import traceback
 import bpy
 
 from blendcheck.state.capture import take
-from blendcheck.state.change import describe
+from blendcheck.state.change import describe, is_outside_undo
 from blendcheck.state.compare import diff
 from blendcheck_server import addon
 
@@ -48,10 +48,11 @@ def mark():
     scope["marked"] = take()
 
 
-def changes():
-    """What differs from the last `mark()`, a line each."""
+def changes(undone=False):
+    """What differs from the last `mark()`, a line each. After an undo, only what undo can restore."""
     bpy.context.view_layer.update()
-    return [describe(change) for change in diff(scope["marked"], take())]
+    found = diff(scope["marked"], take())
+    return [describe(change) for change in found if not (undone and is_outside_undo(change))]
 
 
 def enter(mode, *names):

@@ -1,5 +1,6 @@
 """A small MCP client on the raw wire, so that tests can send what an SDK would refuse to, and a Blender to talk to."""
 
+import csv
 import itertools
 import json
 import os
@@ -13,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import jsonschema
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "fixtures" / "blend"
@@ -40,6 +42,15 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < deadline, f"still false after {seconds} s"
         time.sleep(0.01)
     return value
+
+
+def real_files(feature=""):
+    """A long test's parameters: the outside .blend files that have the feature."""
+    if not REAL_FILES.exists():
+        return [pytest.param(None, marks=pytest.mark.skip(reason=f"{REAL_FILES} is absent"))]
+    with (REAL_FILES / "INDEX.tsv").open(encoding="utf-8") as index:
+        files = [row["file"] for row in csv.DictReader(index, delimiter="\t") if feature in row["features"]]
+    return [pytest.param(REAL_FILES / file, id=file, marks=pytest.mark.long) for file in files]
 
 
 def step(command, **params):

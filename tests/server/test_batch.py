@@ -66,6 +66,25 @@ def test_a_long_batch_follows_renames_and_deletions(client):
         assert (reply["data"]["step"], reply["data"]["errorCode"]) == (len(commands), "OBJECT_EXISTS")
 
 
+def test_a_step_sees_the_scene_without_what_earlier_steps_deleted(client):
+    client.ok("object_update", objectName="Floor", parent={"objectName": "Target"})
+    client.ok("modifier_set", objectName="Floor", modifierName="Row", type="ARRAY")
+    client.ok(
+        "constraint_set", objectName="Floor", constraintName="Pin", type="COPY_LOCATION", target={"objectName": "Cube"}
+    )
+    look = step("object_inspect", objectName="Floor")
+    commands = [
+        step("object_delete", objectName="Target"),
+        step("item_delete", kind="MODIFIER", objectName="Floor", modifierName="Row"),
+        step("item_delete", kind="CONSTRAINT", objectName="Floor", constraintName="Pin"),
+        look,
+    ]
+    assert (
+        client.ok("batch", commands=commands)["data"]["steps"][-1]["data"]
+        == client.ok("object_inspect", objectName="Floor")["data"]
+    )
+
+
 def random_step(dice):
     """Few names, so that steps often meet what earlier ones made, renamed or deleted."""
     pick = dice.choice

@@ -14,7 +14,7 @@ import blendcheck_server
 from blendcheck_server.addon.contract import REF_KEYS, Code
 from blendcheck_server.addon.registry import TOOLS
 
-from .support import ROOT, TRANSPORT_CODES
+from .support import ROOT, TRANSPORT_CODES, step
 
 SOURCES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "server").rglob("*.py")}
 
@@ -58,7 +58,8 @@ def test_the_add_on_imports_only_what_blender_has():
 
 
 def test_the_front_loads_neither_blender_nor_the_harness():
-    script = "import sys, blendcheck_server.cli, blendcheck_server.front; print({'bpy', 'numpy', 'blendcheck'} & {*sys.modules})"
+    script = "import sys, blendcheck_server.cli, blendcheck_server.front\n"
+    script += "print({'bpy', 'numpy', 'blendcheck'} & {*sys.modules})"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
 
 
@@ -75,3 +76,11 @@ def test_the_tables_in_the_docs_are_current():
         [sys.executable, ROOT / "scripts" / "server_docs.py", "--check"], capture_output=True, text=True
     )
     assert ended.returncode == 0, ended.stderr
+
+
+def test_the_example_tool_in_the_docs_works(client, artist):
+    page = (ROOT / "docs" / "reference-server.md").read_text(encoding="utf-8")
+    example = re.search("```python\n(.*?)```", page, re.DOTALL)[1]
+    artist(f"exec({example!r}, {{**vars(addon.tools.objects), 'flag': addon.schema.flag}})")
+    client.ok("batch", commands=[step("object_hide", objectName="Cube")])
+    assert artist("del addon.registry.TOOLS['object_hide']\n= D.objects['Cube'].hide_render")

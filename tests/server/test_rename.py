@@ -1,10 +1,8 @@
 """`bone_rename_with_refs`, on the references that setting `bone.name` gets wrong."""
 
-import csv
-
 import pytest
 
-from .support import REAL_FILES
+from .support import real_files
 
 SPINE, CHEST = 'pose.bones["Spine"].location', 'pose.bones["Chest"].location'
 HELPERS = """
@@ -161,15 +159,7 @@ def test_a_rollback_keeps_references_that_already_had_the_new_name(rename, clien
         )
 
 
-def real_rigs():
-    if not REAL_FILES.exists():
-        return [pytest.param(None, marks=pytest.mark.skip(reason=f"{REAL_FILES} is absent"))]
-    with (REAL_FILES / "INDEX.tsv").open(encoding="utf-8") as index:
-        files = [row["file"] for row in csv.DictReader(index, delimiter="\t") if "bones=" in row["features"]]
-    return [pytest.param(REAL_FILES / file, id=file, marks=pytest.mark.long) for file in files]
-
-
-@pytest.mark.parametrize("scene", ["rig", *real_rigs()])
+@pytest.mark.parametrize("scene", ["rig", *real_files("bones=")])
 def test_every_bone_can_be_renamed_without_changing_any_animation(client, artist, scene):
     artist.load(scene)
     artist(SAMPLE)
@@ -187,6 +177,6 @@ def test_every_bone_can_be_renamed_without_changing_any_animation(client, artist
             client.ok("bone_rename_with_refs", **arguments)
             assert artist("= history()") == [*history, f"Rename bone: new {bone}"]
             client.ok("undo")
-            assert artist("= changes()") == []
+            assert artist("= changes(undone=True)") == []
             client.ok("redo")
         assert artist(f"= sample({rig!r}, {slots!r})") == pytest.approx(before, abs=1e-5)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from .support import UP, step
+from .support import UP, real_files, step
 
 FAIL = step("object_delete", objectName="Nope")
 CHANGES = [
@@ -98,3 +98,40 @@ def test_shared_data_goes_with_its_last_object(client, artist):
     assert artist("= D.meshes.keys()") == ["Cube", "Floor"]
     client.ok("batch", commands=[step("object_delete", objectName=name) for name in ("Floor", "Twin")])
     assert artist("= D.meshes.keys()") == ["Cube"]
+
+
+def test_a_change_says_so_when_undo_is_switched_off(client, artist):
+    artist("C.preferences.edit.use_global_undo = False")
+    reply = client.call("object_delete", objectName="Cube")
+    artist("C.preferences.edit.use_global_undo = True")
+    assert "cannot be undone" in reply["warnings"][0]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("scene", real_files())
+def test_on_real_files_a_failed_batch_leaves_nothing(client, artist, scene):
+    artist.load(scene)
+    accepted = []
+    for name in client.names()[:8]:
+        seen = client.ok("object_inspect", objectName=name)["data"]
+        obj = {"objectName": name}
+        bone = {"boneName": seen["bones"][0]["boneName"]} if seen.get("bones") else {}
+        materials = [material["materialName"] for material in seen["materials"] if material]
+        action = seen.get("action", {"actionName": "New"})["actionName"]
+        for command in [
+            step("bone_add", **obj, boneName="New", **UP),
+            step("bone_update", **obj, **bone, tail=[3, 2, 1]),
+            step("action_set", **obj, actionName=action, keys=[{"frame": 2, **bone, "rotation": [1, 2, 3]}]),
+            step("bone_rename_with_refs", **obj, **bone, newName="Renamed"),
+            step("modifier_set", **obj, modifierName="New", type="SMOOTH"),
+            *(step("node_set", materialName=material, inputs={"Base Color": [1, 0, 0]}) for material in materials),
+            step("collection_move", objectNames=[name], collectionName="New"),
+            step("object_update", **obj, parent={}, rotation=[1, 1, 1]),
+            step("object_delete", **obj),
+        ]:
+            reply = client.call(command["command"], **command["params"])
+            assert reply.get("errorCode") != "BLENDER_ERROR", (command, reply)
+            accepted += [command] * reply["ok"]
+    artist.load(scene)
+    with artist.unchanged():
+        assert client.call("batch", commands=[*accepted, FAIL])["data"]["step"] == len(accepted)

@@ -42,15 +42,14 @@ def _tick() -> float | None:
     """Serve what has arrived, on the main thread, and say how soon to look again."""
     if _bridge is None:
         return None
-    if not _artist_is_dragging():
+    if not _artist_is_busy():
         _bridge.poll(timeout=0)
     return 0.002 if _bridge.has_clients else 0.05
 
 
-def _artist_is_dragging() -> bool:
-    """A grab or a brush stroke holds pointers into the scene and owns the next undo step, so calls wait for it."""
-    return any(
-        "BLOCKING" in operator.bl_options
-        for window in bpy.context.window_manager.windows
-        for operator in window.modal_operators
+def _artist_is_busy() -> bool:
+    """A grab, a brush stroke or a job that locks the interface holds pointers into the scene, so calls wait for it."""
+    manager = bpy.context.window_manager
+    return manager.is_interface_locked or any(
+        "BLOCKING" in operator.bl_options for window in manager.windows for operator in window.modal_operators
     )

@@ -37,7 +37,7 @@ class Bridge:
                     self._accept()
                 else:
                     self._serve(client)
-            except (OSError, ValueError, RecursionError):
+            except (OSError, ValueError, TypeError, RecursionError):
                 if client is not self._listener:
                     self._drop(client)
 
@@ -75,4 +75,5 @@ class Bridge:
         client.sendall(wire.encode({"id": request.get("id"), "started": True}))
         if any(key.fileobj is client for key, _ in self._selector.select(0)):
             raise ConnectionError
-        client.sendall(wire.encode({"id": request.get("id"), "reply": self._answer(request)}))
+        reply = json.dumps({"id": request.get("id"), "reply": self._answer(request)}, ensure_ascii=False)
+        client.sendall(reply.encode(errors="replace") + b"\n")  # a path may hold bytes that MCP cannot carry

@@ -66,7 +66,7 @@ class ToolError(Exception):
     def of(cls, error: Exception) -> "ToolError":
         if isinstance(error, ToolError):
             return error
-        return cls(Code.BLENDER_ERROR, f"{type(error).__name__}: {error}".encode(errors="replace").decode())
+        return cls(Code.BLENDER_ERROR, f"{type(error).__name__}: {error}")
 
     def envelope(self) -> Json:
         reply = {"ok": False, "errorCode": self.code.name, "message": str(self)}

@@ -14,12 +14,12 @@ def answer(request: Json) -> Json:
     """Never raises: a failure of any kind becomes an envelope."""
     try:
         tool = find_tool(request["tool"])
-        tx = Transaction(Path(request["folder"]))
+        run, tx = tool.bind(request["arguments"]), Transaction(Path(request["folder"]))
         if tool.effect in (Effect.READS, Effect.SESSION):
-            result = tool.run(tx, request["arguments"])
+            result = run(tx)
         else:
             with tx:
-                result = tool.run(tx, request["arguments"])
+                result = run(tx)
                 tx.commit(_label(tool, result))
     except Exception as error:
         if not isinstance(error, ToolError):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from . import schema
@@ -46,12 +46,13 @@ class Tool:
     idempotent: bool
     needs: tuple[int, int]
 
-    def run(self, transaction: Any, arguments: Any) -> Result:
+    def bind(self, arguments: Any) -> Handler:
+        """Check the arguments, and return the handler with all but its transaction filled in."""
         if bpy.app.version < self.needs:
             wanted = ".".join(map(str, self.needs))
             raise ToolError(Code.BLENDER_TOO_OLD, f"{self.name} needs Blender {wanted}, not {bpy.app.version_string}.")
         checked = schema.check(self.input_schema, arguments, "")
-        return self.handler(transaction, **{_snake_case(key): value for key, value in checked.items()})
+        return partial(self.handler, **{_snake_case(key): value for key, value in checked.items()})
 
     def definition(self) -> Json:
         """This tool's entry in `tools/list`."""

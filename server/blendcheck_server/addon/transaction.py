@@ -137,6 +137,11 @@ class Transaction:
     def evaluate(self) -> None:
         """Bring bones, poses and world matrices up to date. This takes time in proportion to the scene."""
         self.bones.flush()
+        for obj in bpy.data.objects if self._deleted else ():
+            if obj.parent in self._deleted:  # already place it where the commit will leave it
+                inverse = read(obj, "matrix_parent_inverse")
+                self.keep(obj, "parent", "parent_type", "parent_bone", "matrix_parent_inverse")
+                obj.parent, obj.matrix_parent_inverse = None, inverse
         bpy.context.view_layer.update()
         self.animated.clear()
 
@@ -166,6 +171,8 @@ class Transaction:
         if datablocks := [item for item, items in self._deleted.items() if items is None]:
             bpy.data.batch_remove(datablocks)
         bpy.ops.ed.undo_push(message=label)
+        if not (bpy.context.preferences.edit.use_global_undo and bpy.context.preferences.edit.undo_steps):
+            self.warn("Undo is switched off in Blender's preferences, so this change cannot be undone.")
 
     def _roll_back(self) -> list[Exception]:
         stuck = []

@@ -61,7 +61,7 @@ def _run(tx: Transaction, step: Json, earlier: list[Result]) -> Result:
         raise ToolError(Code.UNKNOWN_TOOL, "There is no such tool.")
     if command.effect is Effect.SESSION or command.handler is batch:
         raise invalid(f"{command.name} cannot be part of a batch.")
-    return command.run(tx, _resolve(step.get("params", {}), "", earlier))
+    return command.bind(_resolve(step.get("params", {}), "", earlier))(tx)
 
 
 def _resolve(value: Any, key: str, earlier: list[Result]) -> Any:

@@ -206,9 +206,9 @@ def armature_create_with_bones(tx: Transaction, name: str, bones: list[Json]) ->
 def bone_rename_with_refs(tx: Transaction, object_name: str, bone_name: str, new_name: str) -> Result:
     """Rename a bone and every vertex group, constraint, driver and action that refers to it, as one undo step.
 
-    Use it for any bone rename; to move a bone use bone_update instead. Unassigned actions are updated too. Another
-    rig's bone called `boneName` is left alone, and references that could belong to either are listed in warnings.
-    Returns `newName` as refs.boneName.
+    Use it for any bone rename; to move a bone use bone_update instead. `newName` must also be free among the skinned
+    meshes' vertex groups. Unassigned actions follow too. Another rig's `boneName` is left alone, and ambiguous
+    references are listed in warnings. Returns refs.boneName.
     """
     rig = find.editable_rig(tx, object_name)
     find.require_bone(tx, rig, bone_name)

@@ -29,12 +29,16 @@ def _bone(tx: Transaction, names: Json) -> None:
 
 def _modifier(tx: Transaction, names: Json) -> None:
     stack = find.editable_object(tx, names["objectName"]).modifiers
-    tx.delete(find.named(tx, stack, names["modifierName"], Code.MODIFIER_NOT_FOUND), stack)
+    modifier = find.named(tx, stack, names["modifierName"], Code.MODIFIER_NOT_FOUND)
+    tx.set(modifier, "show_viewport", False)  # for the rest of a batch
+    tx.delete(modifier, stack)
 
 
 def _constraint(tx: Transaction, names: Json) -> None:
     stack = find.owner(tx, find.editable_object(tx, names["objectName"]), names.get("boneName")).constraints
-    tx.delete(find.named(tx, stack, names["constraintName"], Code.CONSTRAINT_NOT_FOUND), stack)
+    constraint = find.named(tx, stack, names["constraintName"], Code.CONSTRAINT_NOT_FOUND)
+    tx.set(constraint, "mute", True)  # for the rest of a batch
+    tx.delete(constraint, stack)
 
 
 def _material(tx: Transaction, names: Json) -> None:
@@ -119,8 +123,9 @@ def item_delete(
 ) -> Result:
     """Delete one bone, modifier, constraint, material, node, action or collection, as one undo step.
 
-    Use it to take back part of an asset; for an object use object_delete instead. Give `kind`, the item's name and
-    its owner's. A material or action is removed from everything that uses it. Returns no refs.
+    Use it to take back part of an asset; for an object use object_delete instead. `kind` decides which names are
+    required: the item's own, plus `objectName` for a bone, modifier or constraint, or `materialName` for a node. A
+    material or action is removed from all its users. Returns no refs.
     """
     given = {
         "objectName": object_name,

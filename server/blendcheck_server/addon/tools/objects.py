@@ -81,9 +81,9 @@ def object_inspect(tx: Transaction, object_name: str) -> Result:
     """Read one object in detail: transform, parent, bones, materials and their nodes, modifiers, constraints and keys.
 
     Use it to verify a change, or to find the boneName, nodeName, modifierName or constraintName that another tool
-    needs. To find objects use object_list instead. `objectName` is case-sensitive and may be a hidden or linked
-    object. Numbers are rounded to 5 decimals, and only the first 100 keys of a channel are listed. Changes nothing
-    and adds no undo step.
+    needs. To find objects use object_list instead. `objectName` must match exactly, including case, and may be a
+    hidden or linked object in any scene. Values are for the current frame, rounded to 5 decimals, with at most 100
+    keys per channel. Changes nothing and adds no undo step.
     """
     obj = find.any_object(tx, object_name)
     tx.evaluate()
@@ -150,8 +150,8 @@ def object_delete(tx: Transaction, object_name: str) -> Result:
 
     Use it to remove a whole object; for a bone, modifier, constraint, material or action use item_delete instead.
     Children of `objectName` stay, unparented, with their local transforms, and constraints that aimed at it lose
-    their target. Its materials and actions stay in the file. The name is free at once, even within a batch; undo
-    brings the object back. Returns no refs.
+    their target. Its materials and actions remain, though a save may drop unused ones. The name is free at once, even
+    within a batch. Returns no refs.
     """
     obj = find.editable_object(tx, object_name)
     tx.bones.flush()
