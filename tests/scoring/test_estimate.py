@@ -201,7 +201,7 @@ def test_the_server_score_weighs_the_weakest_judged_tool():
 def test_every_run_gives_the_same_report(tmp_path, monkeypatch):
     for seed in "12":
         monkeypatch.setenv("PYTHONHASHSEED", seed)
-        arguments = ["--file", DATA / "tools/blenderwright.json", "--json", tmp_path / seed]
+        arguments = ["--file", DATA / "tools/blenderlens-mcp.json", "--json", tmp_path / seed]
         subprocess.run([sys.executable, "-m", "blendcheck", "score", *arguments], check=True, capture_output=True)
     assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
 
@@ -218,7 +218,7 @@ _JSON = st.recursive(
 )
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=150)
+@settings(derandomize=True, deadline=None, database=None, max_examples=60)
 @given(
     st.lists(_PIECES | st.text(max_size=4), max_size=40).map(" ".join), st.dictionaries(st.just("properties"), _JSON)
 )

@@ -2,7 +2,16 @@
 
 from collections.abc import Iterator
 
-from blendcheck.scoring.report import DIMENSIONS, FOREIGN, HEADINGS, ScoreReport, ToolScore, method_of, summary_of
+from blendcheck.scoring.report import (
+    DIMENSIONS,
+    FOREIGN,
+    HEADINGS,
+    ScoreReport,
+    ToolScore,
+    method_of,
+    shortfalls,
+    summary_of,
+)
 from blendcheck.text import clip, printable
 
 EXPLAINED = 3
@@ -22,7 +31,7 @@ def render(report: ScoreReport, explain_all: bool = False) -> str:
             lines.append(f"{name:{width}}  ?      not English")
     judged = [tool for tool in tools if tool["judged"]]
     for tool in judged if explain_all else judged[-EXPLAINED:]:
-        lines += ["", *_explain(tool)]
+        lines += ["", *explain(tool)]
     lines.append("")
     if len(judged) > EXPLAINED and not explain_all:
         lines.append(f"These are the {EXPLAINED} weakest; --explain gives the reasons for every tool.")
@@ -31,10 +40,14 @@ def render(report: ScoreReport, explain_all: bool = False) -> str:
     if coherence := report["server"].get("coherence"):
         lines.append(f"Coherence {coherence['score']}, overall {coherence['overall']}: {coherence['summary']}")
     lines.append(f"{report['server']['name']}: {summary_of(report['server'])}. {method_of(report)}.")
+    lines += (f"FAIL {shortfall}" for shortfall in shortfalls(report))
     return "\n".join(map(printable, lines))
 
 
-def _explain(tool: ToolScore) -> Iterator[str]:
+def explain(tool: ToolScore) -> Iterator[str]:
+    if not tool["judged"]:
+        yield FOREIGN
+        return
     yield "  ".join([tool["name"], f"{tool['tdqs']} {tool['tier']}", *tool["flags"]])
     for key, title in DIMENSIONS.items():
         reasons = tool["reasons"][key]

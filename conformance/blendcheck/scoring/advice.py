@@ -134,7 +134,12 @@ def _gaps(reading: Reading, signals: ContextSignals, found: Mapping[str, float],
             f"Say when to use `{nearest}` instead.",
         )
     elif "alternative" not in says:
-        yield Gap((USAGE,), ("alternative",), "It never says when not to use it.", "Say when it is the wrong tool.")
+        yield Gap(
+            (USAGE,),
+            ("alternative",),
+            "It never says when not to use it.",
+            "Say when it is the wrong tool, and name the right one.",
+        )
 
     if not signals.has_annotations:
         yield Gap(

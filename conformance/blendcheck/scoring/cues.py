@@ -39,7 +39,7 @@ def _cue(kind: Kind, needs: Needs, triggers: str, pattern: str = "") -> None:
 
 ONE_UNDO_STEP = r"\b(?:one|single|1)\b(?: \w+)? (?:undo(?:able)? (?:step|block|entry|operation)|undo\b|ctrl\+z)"
 ALL_OR_NOTHING = r"\ball.or.(?:nothing|none)\b|\bwhole or not at all\b"
-UNTOUCHED = (
+_UNTOUCHED = (
     r"\b(?:unchanged|untouched|roll(?:s|ed)?.back|revert(?:s|ed)|as it was|no changes?"
     r"|nothing (?:is |was |has been )?(?:chang|left|creat|appl|writ|sav|delet|remov|add|kept|renam|made)\w*"
     r"|(?:changes?|leaves?|creates?) nothing)\b"
@@ -83,7 +83,7 @@ _cue(
     "return output answer reply response",
     r"\breturn(?:s|ing)?\b|\b(?:is|are) returned|\b(?:outputs?|answers|replies|response)\b|^answer",
 )
-_cue("returns", Needs.SUBJECT, "report receive yield give")
+_cue("returns", Needs.SUBJECT, "report receive yield give", r"\b(?:reports?|receives?|yields?|gives)\b")
 _cue("failure", Needs.CONTENT, "fail failure error refuse refusal reject raise throw invalid unknown")
 _cue(
     "failure",
@@ -95,7 +95,7 @@ _cue(
     "aftermath",
     Needs.NOTHING,
     "unchanged untouched roll rollback revert was no nothing partial still remain kept stay stop",
-    UNTOUCHED
+    _UNTOUCHED
     + r"|\bpartial \w+ (?:is|are|remains?|stays?)"
     + r"|\b(?:still have|are kept|is kept|remains?|stays?|stops? (?:at|the))\b",
 )

@@ -24,8 +24,9 @@ from blendcheck.scoring.siblings import Siblings
 from blendcheck.scoring.words import WRITING_VERBS
 
 
-def estimate(server: str, tools: Sequence[ToolDefinition]) -> ScoreReport:
-    siblings = Siblings(tool.name for tool in tools)
+def estimate(server: str, tools: Sequence[ToolDefinition], all_names: Sequence[str] = ()) -> ScoreReport:
+    """Score `tools`. If they are only some of the server's, `all_names` names them all."""
+    siblings = Siblings(sorted({*all_names, *(tool.name for tool in tools)}))
     linted = lint_server(server_name=server, tools=tools).tools
     scored = [_estimate_tool(tool, lint, siblings) for tool, lint in zip(tools, linted, strict=True)]
     return {
@@ -75,6 +76,7 @@ def _estimate_tool(tool: ToolDefinition, linted: LintedTool, siblings: Siblings)
         "flags": flags,
         "lint": lint_of(linted),
         "hash": signals.input_hash,
+        "shortfall": None,
     }
 
 

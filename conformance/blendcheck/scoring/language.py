@@ -1,6 +1,7 @@
 """Tells English from the languages that the estimate cannot read."""
 
 import re
+import unicodedata
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _CODE = re.compile(r"`[^`\n]*`|\"[^\"\n]*\"|(?<!\S)\S*[_/=]\S*")
@@ -29,7 +30,7 @@ _FOREIGN = frozenset(
 
 def is_foreign(description: str) -> bool:
     """Whether the prose, without code and quotations, is mostly not English."""
-    words = _LETTERS.findall(_CODE.sub(" ", description).lower())
+    words = _LETTERS.findall(_CODE.sub(" ", unicodedata.normalize("NFC", description)).lower())
     english = sum(word in _ENGLISH for word in words)
     foreign = sum(_foreignness(word) for word in words if word in _FOREIGN or not word.isascii())
     return foreign > max(1, english) and foreign * 6 >= len(words)

@@ -1,12 +1,11 @@
-"""The JSON report of `blendcheck score`. Its published schema is generated from these types."""
+"""The JSON report of `blendcheck score`. Its published schema is reports/schemas/score.schema.json."""
 
 from collections.abc import Sequence
-from typing import Literal, NotRequired
+from typing import Literal, NotRequired, TypedDict
 
 from tdqs import TOOL_DIMENSIONS, LintedTool, Tier, compute_tier, round1
-from typing_extensions import TypedDict
 
-from blendcheck.text import count
+from blendcheck.text import clip, count
 
 SCHEMA_VERSION = 1
 DIMENSIONS: dict[str, str] = {dimension.key: dimension.name for dimension in TOOL_DIMENSIONS}
@@ -41,6 +40,7 @@ class ToolScore(TypedDict):
     flags: list[str]
     lint: list[Lint]
     hash: str
+    shortfall: str | None  # why it fails a gate
 
 
 class Coherence(TypedDict):
@@ -61,6 +61,7 @@ class ServerScore(TypedDict):
     tier: Tier | None
     mean: float | None
     min: float | None
+    shortfall: str | None
     coherence: NotRequired[Coherence]
 
 
@@ -89,6 +90,7 @@ def roll_up(name: str, tools: Sequence[ToolScore]) -> ServerScore:
         "tier": compute_tier(score) if score else None,
         "mean": round1(sum(tenths), 10 * len(tenths)) if tenths else None,
         "min": min(tenths) / 10 if tenths else None,
+        "shortfall": None,
     }
 
 
@@ -104,3 +106,25 @@ def summary_of(server: ServerScore) -> str:
     part = f"{server['judgedCount']:,} of " if server["judgedCount"] < server["toolCount"] else ""
     tools = part + count(server["toolCount"], "tool")
     return f"{server['score']} of 5, tier {server['tier']} ({tools}, mean {server['mean']}, lowest {server['min']})"
+
+
+def apply_gates(report: ScoreReport, server_floor: float | None, tool_floor: float | None) -> None:
+    """Mark what falls short. A tool that could not be judged never passes a gate."""
+    score = report["server"]["score"]
+    if server_floor and score and score < server_floor:
+        report["server"]["shortfall"] = f"the server scores {score}, under {server_floor:g}"
+    for tool in report["tools"]:
+        if not tool["judged"] and (server_floor or tool_floor):
+            tool["shortfall"] = "could not be judged"
+        elif tool_floor and tool["tdqs"] < tool_floor:
+            tool["shortfall"] = f"scored under {tool_floor:g}"
+
+
+def shortfalls(report: ScoreReport) -> list[str]:
+    """One line for each way in which the report fails its gates."""
+    names: dict[str, list[str]] = {}
+    for tool in report["tools"]:
+        if tool["shortfall"]:
+            names.setdefault(tool["shortfall"], []).append(tool["name"])
+    lines = [f"{count(len(tools), 'tool')} {why}: {clip(', '.join(tools))}" for why, tools in names.items()]
+    return [line for line in (report["server"]["shortfall"], *lines) if line]

@@ -1,0 +1,68 @@
+"""A `check` report as a table of tools by checks, which the Markdown and HTML views share."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from blendcheck.options import CHECK_IDS
+from blendcheck.report import FAILING, Report, Result, Status, Tool
+from blendcheck.text import count
+
+# Worst first. Each status has a mark of its own, so that colour is never the only sign.
+MARKS: dict[Status, str] = {
+    "error": "E",
+    "fail": "✕",
+    "untested": "?",
+    "warn": "!",
+    "known": "k",
+    "pass": "✓",
+    "skip": "·",
+}
+PROBLEMS: tuple[Status, ...] = (*FAILING, "warn")
+_RANK = {status: rank for rank, status in enumerate(MARKS)}
+
+
+class Cell(NamedTuple):
+    status: Status  # of its worst case
+    results: list[Result]
+
+
+class Row(NamedTuple):
+    tool: Tool
+    cells: dict[str, Cell]
+
+    @property
+    def has_problems(self) -> bool:
+        return any(cell.status in PROBLEMS for cell in self.cells.values())
+
+
+def checks(report: Report) -> list[str]:
+    ran = {result["check"] for result in report["results"]}
+    return [check for check in CHECK_IDS if check in ran]
+
+
+def rows(report: Report) -> list[Row]:
+    """Tools by their worst status, and otherwise in the server's order."""
+    cells: dict[str, dict[str, Cell]] = defaultdict(dict)
+    for result in sorted(report["results"], key=lambda result: _RANK[result["status"]]):
+        cells[result["tool"]].setdefault(result["check"], Cell(result["status"], [])).results.append(result)
+    return sorted(
+        (Row(tool, cells[tool["name"]]) for tool in report["tools"]),
+        key=lambda row: min((_RANK[cell.status] for cell in row.cells.values()), default=len(_RANK)),
+    )
+
+
+def tally(report: Report) -> dict[Status, int]:
+    counts = Counter(result["status"] for result in report["results"])
+    return {status: counts[status] for status in MARKS if counts[status]}
+
+
+def has_failed(report: Report) -> bool:
+    return any(result["status"] in FAILING for result in report["results"])
+
+
+def scope(report: Report) -> str:
+    exercised = sum(tool["exercised"] for tool in report["tools"])
+    return (
+        f"{count(len(report['tools']), 'tool')} ({exercised:,} exercised) and "
+        f"{count(report['faultPoints'], 'fault point')} on Blender {report['blender']}, in {report['seconds']:.1f} s"
+    )
