@@ -116,12 +116,18 @@ class Sweep:
     def __init__(self, file, with_blendiff):
         self.file, self.with_blendiff = file, with_blendiff
         self.saved = {}  # by property: whether a change to it survives saving
+        self.idle = set()
+        self.reopen()
+        # Old files carry dozens of brushes, which would take most of the time though few are changed.
+        tried = {resolve(address).id_data for _, _, address in targets() if address}
+        self.idle = {brush.name_full for brush in bpy.data.brushes if brush not in tried}
         self.reopen()
         self.trials = [(*target, declared(rna(resolve(target[2])), target[1])) for target in targets()]
         self.reopen()  # the walk itself makes Blender load and allocate things
 
     def reopen(self):
         bpy.ops.wm.open_mainfile(filepath=self.file, load_ui=False, use_scripts=False)
+        bpy.data.batch_remove([brush for brush in bpy.data.brushes if brush.name_full in self.idle])
         self.ours, self.theirs, self.piled = take(), self.extract(), 0
 
     def extract(self):

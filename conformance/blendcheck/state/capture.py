@@ -35,13 +35,11 @@ def _take() -> Snapshot:
     bundled = {library for library in bpy.data.libraries if _holds_bundled_brushes(library.filepath)}
     colorspace = getattr(bpy.data, "colorspace", None)
     settings = (_SETTINGS, bpy.data.use_autopack, colorspace and reader.record(colorspace))
-    snapshot = Snapshot({}, settings, _context(), {}, {})
+    snapshot = Snapshot({}, settings, _context(), {}, {}, bpy.data.filepath)
     for kind in refs.kinds():
         blocks = snapshot.data[kind] = {}
         for block in getattr(bpy.data, kind):
             if bundled and (block in bundled or block.library in bundled):
-                continue
-            if kind == "images" and block.type in ("RENDER_RESULT", "COMPOSITING"):  # Blender's own output buffers
                 continue
             ref: Any = refs.datablock(block)
             blocks[ref] = reader.record(block)

@@ -1,10 +1,11 @@
 """Finds what differs between two snapshots. Runs inside Blender."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from blendcheck.state.change import Change, is_context
 from blendcheck.state.differ import Differ, key_order
-from blendcheck.state.values import Snapshot
+from blendcheck.state.values import Record, Snapshot, fields
 
 
 def diff(before: Snapshot, after: Snapshot) -> list[Change]:
@@ -20,14 +21,27 @@ def diff(before: Snapshot, after: Snapshot) -> list[Change]:
 
 
 def _find_renames(differ: Differ, before: Snapshot, after: Snapshot, kinds: list[str]) -> None:
-    """Within one load Blender tells which datablock is which. Across loads, equal contents do."""
-    for kind in kinds:
-        added = {after.uids[ref]: ref for ref in after.data[kind] if ref not in before.data[kind]}
-        removed = (ref for ref in before.data[kind] if ref not in after.data[kind])
-        differ.renamed |= {ref: added[before.uids[ref]] for ref in removed if before.uids[ref] in added}
+    """By `session_uid` where the snapshots come from one file, and else by equal contents."""
+    if kinds and (shift := _uid_shift(before, after)) is not None:
+        added = {(ref.kind, uid - shift): ref for ref, uid in after.uids.items() if ref not in before.uids}
+        removed = {(ref.kind, uid): ref for ref, uid in before.uids.items() if ref not in after.uids}
+        differ.renamed |= {removed[key]: added[key] for key in removed.keys() & added.keys()}
     for kind in [*kinds, *kinds]:  # an object matches only once its renamed data has
         old = {differ.follow(ref): record for ref, record in before.data[kind].items()}
         differ.renamed |= differ.twins(old, after.data[kind])
+
+
+def _uid_shift(before: Snapshot, after: Snapshot) -> int | None:
+    """Each load of a file numbers its datablocks in the same order, from a new start."""
+    if before.file != after.file:
+        return None
+    shifts = Counter(uid - before.uids[ref] for ref, uid in after.uids.items() if ref in before.uids)
+    return max(shifts, key=shifts.__getitem__, default=None)
+
+
+def _is_output_buffer(block: Record) -> bool:
+    """Blender makes Render Result and Viewer Node when it first needs them."""
+    return block[0].name == "Image" and fields(block)[".type"] in ("RENDER_RESULT", "COMPOSITING")
 
 
 def _datablocks(differ: Differ, kind: str, before: Snapshot, after: Snapshot) -> Iterator[Change]:
@@ -35,6 +49,8 @@ def _datablocks(differ: Differ, kind: str, before: Snapshot, after: Snapshot) ->
     former = {differ.follow(ref): ref for ref in old}
     differing = [ref for ref in former.keys() | new.keys() if old.get(former.get(ref, ref)) != new.get(ref)]
     for ref in sorted(differing, key=key_order):
+        if (ref not in new or ref not in former) and _is_output_buffer(new.get(ref) or old[ref]):
+            continue
         if ref not in new:
             yield differ.whole("removed", str(ref), old[ref]) | {"users": before.users[ref]}
         elif ref not in former:

@@ -41,7 +41,7 @@ def _digest(value: Any) -> str:
 
 def _pieces(value: Any) -> Iterator[bytes | bytearray]:
     if is_record(value):
-        value = [(label, item) for label, item in fields(value).items() if label not in value[0].context]
+        value = [entry for entry in zip(value[0].labels, value[1:], strict=True) if entry[0] not in value[0].context]
     elif isinstance(value, Geometry):
         value = value._replace(selection={})
     elif isinstance(value, dict):

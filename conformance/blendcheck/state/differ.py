@@ -30,7 +30,7 @@ from blendcheck.text import count
 Changes = Iterator[Change]
 
 _FEW = 4  # this many changed rows of an array are shown one by one
-_MANY = 24  # more new or changed items of a list than this are summed up
+_MANY = 24  # more new or removed rows of a table than this are summed up
 _MOST_PAIRS = 2500  # past this, removed and added things are not searched for renames
 _KEYS = (".name", ".data_path", ".array_index", ".identifier")  # the path already tells these
 _NO_GEOMETRY = Geometry((0, 0, 0), {}, {}, {})
@@ -170,13 +170,7 @@ class Differ:
                 continue
             item = after[key] if key in after else before[old[key]]
             if isinstance(after, Sparse):
-                absent = (
-                    item[0],
-                    *(
-                        new if label in _KEYS else blank
-                        for label, new, blank in zip(item[0].labels, item[1:], fresh(item)[1:], strict=True)
-                    ),
-                )
+                absent = (item[0], *(fields(fresh(item)) | {".name": key}).values())
             elif isinstance(item, Setting):
                 absent = Setting(item.default, item.default)
             else:

@@ -133,6 +133,12 @@ def _pixels(image: Any) -> Bulk | None:
     return bulk.floats(image.pixels, image.channels) if image.is_dirty else None
 
 
+@special("ID.is_runtime_data")
+def _is_runtime(block: Any) -> bool:
+    """It is arbitrary in the parts of a datablock that Blender adds while upgrading an old file."""
+    return bool(block.is_runtime_data and not block.is_embedded_data)
+
+
 @special("ID.preview")
 def _preview(block: Any) -> Any:
     """Blender renders the other previews by itself."""

@@ -26,6 +26,7 @@ def is_record(value: Any) -> bool:
 
 
 def fields(record: Record) -> dict[str, Any]:
+    """By label. Of the values with an empty label, which spell out their own paths, only the last is here."""
     return dict(zip(record[0].labels, record[1:], strict=True))
 
 
@@ -142,4 +143,5 @@ class Snapshot:
     settings: Record  # of the file as a whole
     context: Record
     users: dict[Ref, int]
-    uids: dict[Ref, int]  # equal only for the same datablock in the same load of a file
+    uids: dict[Ref, int]
+    file: str

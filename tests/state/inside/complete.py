@@ -6,6 +6,7 @@ from scene import FIXTURES, changes, data_changes, lines, load, run
 
 from blendcheck.state.capture import take
 from blendcheck.state.change import describe, is_context, is_outside_undo
+from blendcheck.state.contents import contents
 
 CURVE = "D.actions['Slide'].layers[0].strips[0].channelbags[0].fcurves[0]"
 CURVE_PATH = 'actions["Slide"].layers["Layer"].strips[0].channelbags[0].fcurves.find("delta_location", index=0)'
@@ -112,12 +113,17 @@ EDITS = [
 ]
 
 
+def digests(snapshot):
+    return [block["digest"] for block in contents(snapshot)["datablocks"]]
+
+
 @pytest.mark.parametrize(("setup", "edit", "path"), EDITS, ids=[edit for _, edit, _ in EDITS])
 def test_edit_is_seen(setup, edit, path):
     load("studio")
     run(setup)
     before = take()
     run(edit)
+    assert digests(before) != digests(take())
     assert any(change["path"].startswith(path) for change in data_changes(before)), lines(before)
 
 

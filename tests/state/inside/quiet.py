@@ -188,9 +188,10 @@ def test_before_and_after_blender_evaluates_the_scene(edit):
 def test_rendering_and_exporting(export, tmp_path):
     load("studio")
     run("C.scene.render.engine = 'CYCLES'; C.scene.cycles.samples = 1; C.scene.cycles.use_denoising = False")
-    before = take()
-    run("old = C.scene.render.filepath; " + export.format(str(tmp_path / "out")))
-    assert list(map(describe, changes(before))) == []
+    for _ in range(2):
+        before = take()
+        run("old = C.scene.render.filepath; " + export.format(str(tmp_path / "out")))
+        assert list(map(describe, changes(before))) == []
 
 
 @pytest.mark.parametrize("name", ["Floor", "Spine", "Bevel", "Paint", "UVMap", "Props", "mass", "Root", "Squash"])

@@ -105,8 +105,12 @@ def test_a_rename_reads_as_one(edit, expected, reopened):
     assert len(changes(before)) == len(expected)
 
 
-def test_a_datablock_that_was_renamed_and_changed():
+@pytest.mark.parametrize("reopened", [False, True])
+def test_a_datablock_that_was_renamed_and_changed(reopened):
     before = load("stage")
+    if reopened:
+        load("studio")
+        load("stage")
     run("cube.name = 'Box'; cube.pass_index = 1")
     assert lines(before) == ['~ objects["Cube"].name  "Cube" -> "Box"', '~ objects["Cube"].pass_index  0 -> 1']
 
