@@ -32,6 +32,7 @@ PADDING = [
     "It is important to note that this tool does what it does, and that you should consider using it carefully.",
     "Note that results may vary. Always check the output before you continue. Make sure that the inputs are valid.",
     "Use when the user asks for it. Returns the relevant information in a structured format, e.g. JSON.",
+    "Returns a JSON object containing the result of the operation. Raises an exception if an error occurs.",
 ]
 
 
@@ -93,6 +94,11 @@ def test_a_description_that_follows_the_advice_reaches_the_top():
 def test_padding_raises_nothing(base, padding):
     assert raised(score(base), score(f"{base}\n\n{padding}")) == []
     assert raised(score(base), score(f"{base} {padding}")) == []
+
+
+def test_padding_inside_the_first_sentence_raises_nothing():
+    padded = "Delete a layer easily and efficiently with this powerful tool, in a reliable way, for the user's task."
+    assert raised(score(TERSE), score(padded)) == []
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,11 @@ def stem(word: str) -> str:
 
 
 def stems(text: str) -> list[str]:
-    """The words of prose or of an identifier: `boneName` and `bone_name` are both two."""
-    return list(map(stem, _WORD.findall(text)))
+    """The words of prose or of an identifier: `boneName` and `bone_name` are both two.
+
+    A "JSON object" is a wrapping, and must not pass for one of Blender's objects.
+    """
+    return list(map(stem, _WORD.findall(text.replace("JSON object", "JSON"))))
 
 
 def vocabulary(text: str) -> frozenset[str]:
@@ -44,16 +47,16 @@ GENERIC = vocabulary("""
     conciseness condition confirm confirmation consequence consider consideration constraint consult contain context
     contextual correct correctly corresponding data default depend describe description design desire destructive detail
     dict dictionary different disclose disclosure doc document documentation edge effect enable ensure error especially
-    example exception execute execution exist expect explain explicit explicitly fail failure feature find fine first
-    fit follow format full fully function functionality general generally get give given go goal good guidance guide
-    guideline handle happen help helpful idea ideal idempotency idempotent important include indeed indicate info
+    exactly example exception execute execution exist expect explain explicit explicitly fail failure feature find fine
+    first fit follow format full fully function functionality general generally get give given go goal good guidance
+    guide guideline handle happen help helpful idea ideal idempotency idempotent important include indeed indicate info
     information input instruction intend intent invalid invocation invoke involve issue job json keep kind know let
     limit limitation look lot made make manner matter mcp mean meaning meaningful message method mind mode mutate
     mutation necessary need new normal note occur offer ok okay operation option optional outcome output overall param
     parameter particular pass perform permission please point possible potential precondition prefer prerequisite
-    problem process produce proper properly provide purpose raise rate read reason receive recommend refer regard
-    relate relevant remember reply request require requirement respective respond response result return right run safe
-    safely safety scenario schema see semantic sense serve server set sibling side similar simple situation specific
+    problem process produce proper properly provide purpose raise rate read reason receive recommend refer regard relate
+    relevant remember reply request require requirement respective respond response result return right run safe safely
+    safety scenario schema see semantic sense serve server set sibling side similar simple situation specific
     specifically specify standard state status structure stuff succeed success successful successfully suit suitable
     supply support sure system take task throw time tool transparency transparent try type typical typically understand
     unexpected usage use useful user usual usually valid value variety various want warning way wish work workflow wrong
