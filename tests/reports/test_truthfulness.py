@@ -75,7 +75,7 @@ def test_a_tool_scores_the_same_when_checked_alone(checked):
     ],
 )
 def test_promises_are_found(description, claim):
-    assert [found for found, _ in promises(description, {"batch_run"})] == [claim]
+    assert [found for found, _ in promises(description, {"batch_run", "undo"})] == [claim]
 
 
 @pytest.mark.parametrize(
@@ -84,6 +84,7 @@ def test_promises_are_found(description, claim):
         "It is not a single undo step.",
         "Each command is one undo step.",
         "For one undo step, use batch_run.",
+        "For one undo step, use batch.",
         "This is not atomic.",
         "It isn\u2019t all or nothing.",
         "Failures are not rolled back.",
@@ -102,4 +103,4 @@ def test_promises_are_found(description, claim):
     ],
 )
 def test_denials_and_conditions_are_no_promises(description):
-    assert list(promises(description, {"batch_run"})) == []
+    assert list(promises(description, {"batch_run", "batch"})) == []

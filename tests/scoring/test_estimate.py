@@ -204,6 +204,7 @@ def test_the_server_score_weighs_the_weakest_judged_tool():
 
 
 @needs_data
+@pytest.mark.long
 def test_every_run_gives_the_same_report(tmp_path, monkeypatch):
     for seed in "12":
         monkeypatch.setenv("PYTHONHASHSEED", seed)

@@ -29,6 +29,8 @@ _DENIAL = re.compile(r"\b(?:not|never|no|non|isn't|cannot|than|unlike|instead of
 _CONDITION = re.compile(
     r"\b(?:if|when|unless|except|optional(?:ly)?|by default|dry.?run|each|per)\b|\w=\w|^with(?:out)?\b"
 )
+# What is plainly a tool's name, and not a word that happens to be one, such as "undo".
+_NAME = re.compile(r"\w+(?:[-_.]\w+)+|[a-z]+[A-Z]\w*|(?<=`)\w+(?=`)|(?<=\buse )\w+")
 _FAILURE = re.compile(r"\b(?:fail|error|refus|reject)|^`?[a-z]+_[a-z_]+`?(?::| [-\u2013—])")
 
 
@@ -41,7 +43,7 @@ def promises(description: str, other_tools: set[str]) -> Iterator[tuple[str, str
                 continue
             clause = text[: match.start()].rpartition(";")[2].lstrip()
             rest = text[match.end() :].partition(";")[0]
-            about_another = not other_tools.isdisjoint(re.findall(r"[\w-]+", sentence))
+            about_another = not other_tools.isdisjoint(_NAME.findall(sentence))
             about_failing = claim == "read-only" and _FAILURE.search(f"{heading} {text}".lstrip())
             hedged = _DENIAL.search(clause) or _CONDITION.search(clause + rest)
             if not (about_another or about_failing or hedged):
