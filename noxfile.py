@@ -58,7 +58,7 @@ def conformance(session):
 @here()
 def score(session):
     """Grade the reference server's descriptions."""
-    session.run("blendcheck", "score", "--reference", "--fail-under=4.5", *session.posargs)
+    session.run("blendcheck", "score", "--reference", "--fail-tool-under=4.5", *session.posargs)
 
 
 @nox.session(default=False)

@@ -1,6 +1,7 @@
 """A sequence of calls, faults, undos and redos, judged step by step."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from blendcheck import debris
 from blendcheck.checks import refs_resolve, rollback, undo_step
@@ -9,45 +10,63 @@ from blendcheck.errors import Lost
 from blendcheck.lab import Lab
 from blendcheck.observation import Observation, State, data_only
 from blendcheck.report import Finding
+from blendcheck.trace import Point
 from blendcheck.verdict import finding, loss, place
 
 
-class Broken(AssertionError):
-    """A step broke a rule. `script` is Python that replays the chain."""
+class Step(NamedTuple):
+    action: str  # "undo", "redo", or "call" with the rest
+    tool: str = ""
+    arguments: dict[str, Any] | None = None
+    fault: int | None = None
 
-    def __init__(self, tool: str, found: Finding, script: list[str]) -> None:
+    def __str__(self) -> str:
+        call = f"{self.tool!r}, {self.arguments!r}{f', fault={self.fault}' if self.fault else ''}"
+        return f"chain.{self.action}({call if self.tool else ''})"
+
+
+class Broken(AssertionError):
+    """The chain's last step broke a rule."""
+
+    def __init__(self, tool: str, found: Finding, chain: "Chain") -> None:
         super().__init__(f"{tool}: {found['title']}")
-        self.tool, self.finding, self.script = tool, found, script
+        self.tool, self.finding, self.fixture, self.steps = tool, found, chain.fixture, chain.steps
+
+    def replay(self) -> str:
+        """A pytest test that fails in the same way."""
+        lines = [f"chain = blendcheck.chain({self.fixture!r})", *map(str, self.steps)]
+        return "\n    ".join(["def test_replay(blendcheck):", *lines])
 
 
 class Chain:
     """Each method raises `Broken` if the server breaks the contract."""
 
     def __init__(self, lab: Lab, fixture: str) -> None:
+        self.fixture = fixture
+        self.steps: list[Step] = []
         self._lab = lab
-        self.script = [f"chain = blendcheck.chain({fixture!r})"]
-        self._states: dict[str, State] = {}  # what each undo step must bring back
+        start = lab.reset(Case(fixture=fixture), reload=True)
+        self._states = {self._top(start): start}  # what each undo step must bring back
         self._calls: dict[str, Observation] = {}  # and the call that pushed it
-        self._states[self._top(lab.reset(Case(fixture=fixture)))] = lab.state
 
     def call(self, tool: str, arguments: dict[str, Any], fault: int | None = None) -> Observation:
         """Call a tool. With `fault`, call it, undo that, and call it again with that fault point failing."""
-        self.script.append(f"chain.call({tool!r}, {arguments!r}{'' if fault is None else f', fault={fault}'})")
+        self.steps.append(Step("call", tool, arguments, fault))
         seen = self._call(tool, arguments, None)
-        if fault is not None and seen.reply.ok and seen.steps_added and (points := rollback.fault_points(seen)):
+        if fault and seen.reply.ok and seen.steps_added and (points := rollback.fault_points(seen)):
             self._move("undo")
             seen = self._call(tool, arguments, points[(fault - 1) % len(points)])
         return seen
 
     def undo(self) -> None:
-        self.script.append("chain.undo()")
+        self.steps.append(Step("undo"))
         self._move("undo")
 
     def redo(self) -> None:
-        self.script.append("chain.redo()")
+        self.steps.append(Step("redo"))
         self._move("redo")
 
-    def _call(self, tool: str, arguments: dict[str, Any], fault: Any) -> Observation:
+    def _call(self, tool: str, arguments: dict[str, Any], fault: Point | None) -> Observation:
         lab = self._lab
         try:
             seen = lab.call(lab.tool(tool), arguments, fault)
@@ -69,7 +88,7 @@ class Chain:
             if fault:
                 found["origin"] = "injected-fault"
                 found |= place(fault)
-            raise Broken(tool, found, self.script)
+            raise Broken(tool, found, self)
         if seen.steps_added:
             self._states[self._top(seen.after)], self._calls[self._top(seen.after)] = seen.after, seen
         return seen
@@ -83,8 +102,33 @@ class Chain:
             if wrong and seen:
                 cause = f"{direction} does not give the state {'before' if direction == 'undo' else 'after'}"
                 found = finding(seen, cause, changes=wrong, fix="push once, in object mode, after the last change")
-                raise Broken(seen.tool.name, found, self.script)
+                raise Broken(seen.tool.name, found, self)
 
     @staticmethod
     def _top(state: State) -> str:
         return state.history["applied"][-1]["id"] if state.history["applied"] else ""
+
+
+def shrink(lab: Lab, broken: Broken) -> Broken:
+    """The same failure, in a chain from which no step, pair of steps or fault can be dropped.
+
+    It edits the concrete steps. Hypothesis's own shrinker edits its choices, which takes thousands of calls.
+    """
+    for steps in _simpler(broken.steps):
+        chain = Chain(lab, broken.fixture)
+        try:
+            for action, tool, arguments, fault in steps:
+                getattr(chain, action)(*((tool, arguments, fault) if tool else ()))
+        except Broken as again:
+            if (again.tool, again.finding["cause"]) == (broken.tool, broken.finding["cause"]):
+                return shrink(lab, again)
+    return broken
+
+
+def _simpler(steps: list[Step]) -> Iterator[list[Step]]:
+    for size in sorted({len(steps) // 2, len(steps) // 4, 2, 1} - {0}, reverse=True):
+        for start in range(0, len(steps) - size, size if size > 2 else 1):
+            yield steps[:start] + steps[start + size :]
+    for index, step in enumerate(steps):
+        if step.fault:
+            yield [*steps[:index], step._replace(fault=None), *steps[index + 1 :]]

@@ -2,6 +2,7 @@
 
 import difflib
 import fnmatch
+import math
 import re
 import sys
 import tomllib
@@ -198,15 +199,21 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise CannotRun(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=_finite)
     except OSError as error:
         raise CannotRun(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise CannotRun(f"{path} is not UTF-8 text, as TOML must be") from None
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise CannotRun(f"{path} is not valid TOML: {error}") from None
     except RecursionError:
         raise CannotRun(f"{path} is nested too deeply") from None
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(float(text)):
+        raise ValueError(f"{text} cannot be sent as JSON")
+    return float(text)
 
 
 def _check_fixtures(config: Config) -> None:

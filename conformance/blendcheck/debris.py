@@ -8,12 +8,18 @@ from blendcheck.report import Finding
 from blendcheck.state.change import Change, describe
 from blendcheck.verdict import finding
 
+# Which row of a panel's list is highlighted. Blender moves it when an item is added, and not back on removal.
+_HIGHLIGHT = re.compile(
+    r"context\..*(\.(modifiers|constraints|nodes|vertex_groups|uv_layers|attributes|\w*collections)\b.*active\w*"
+    r"|\.nodes\[.*\.select|\.active_\w*index)"
+)
+
 
 def left_by(lab: Lab, seen: Observation) -> Finding | None:
     """What the call that has just failed left behind, if anything."""
-    if seen.changes:
+    if left := [change for change in seen.changes if not _HIGHLIGHT.fullmatch(change["path"])]:
         cause, fix = _diagnose(seen.data_changes)
-        return finding(seen, cause, changes=seen.changes, fix=fix)
+        return finding(seen, cause, changes=left, fix=fix)
     if seen.steps_added:
         title = f"a failed call adds the undo step {seen.steps_added[0]['label']!r}"
         return finding(seen, "a failed call adds an undo step", title, fix="push only once the call has succeeded")

@@ -87,6 +87,7 @@ def describe_tool(study: Study, name: str) -> ToolReport:
         "definition": tool.definition,
         "returns": sorted({ref.key for seen in calls for ref in seen.refs}),
         "takes": sorted({use.key for seen in calls for use in seen.lookups}),
+        "changes": [change for seen in calls for change in seen.data_changes][:3],
         "cases": [case.model_dump(exclude_defaults=True) for case in cases],
     }
     if reason := study.why_skipped(tool):

@@ -81,7 +81,10 @@ class Run:
             return _ConfigFile.from_parent(parent, path=file_path, run=self)
         return None
 
-    def pytest_configure(self, config: pytest.Config) -> None:
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        config = session.config
+        if config.getoption("blendcheck_only"):  # Remote workers refuse a path on the command line.
+            config.args.clear()
         named = (config.invocation_params.dir / argument.partition("::")[0] for argument in config.args)
         if not any(self.config.path.is_relative_to(path) for path in named):
             config.args.append(str(self.config.path))
@@ -140,6 +143,7 @@ class Run:
             "seed": self.options.seed,
             "seconds": round(time.perf_counter() - self._started, 2),
             "faultPoints": sum(len(result.get("points", ())) for result in self._results),
+            "toolNames": list(order),
             "tools": sorted(self._tools.values(), key=lambda tool: order[tool["name"]]),
             "results": sorted(
                 self._results,

@@ -39,13 +39,17 @@ class Lab:
             raise CannotRun(f"the server has no tool {name!r}; {suggest(name, self.tools)}")
         return self.tools[name]
 
-    def reset(self, case: Case, *, stay_out: bool = False) -> State:
-        """Go to the case's start: its fixture, set-up calls and mode. `stay_out` selects, but stays in object mode."""
+    def reset(self, case: Case, *, stay_out: bool = False, reload: bool = False) -> State:
+        """Go to the case's start: its fixture, set-up calls and mode.
+
+        `stay_out` selects as for the mode, but stays in object mode. The file is not opened again if nothing has
+        changed since the last time, unless `reload` is set.
+        """
         names = [text for _, text in jsontree.strings(case.arguments)] if case.mode else []
         start = (case.fixture, case.mode, case.setup, names, stay_out)
         if self._lost:
             self._restart()
-        if self.files.restore() or start != self._start:
+        if self.files.restore() or reload or start != self._start:
             self._start = None
             self._load(case.fixture)
             for step in case.setup:

@@ -1,11 +1,11 @@
 """Writes the files that a run was asked for."""
 
 import json
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 
 from blendcheck.errors import CannotRun
-from blendcheck.report import Report
 
 FORMATS = ("json", "junit", "markdown", "html")
 
@@ -18,7 +18,7 @@ def write_text(path: Path, text: str) -> None:
         raise CannotRun(f"cannot write {path}: {error.strerror}") from None
 
 
-def write_reports(report: Report, paths: dict[str, str]) -> None:
+def write_reports(report: Mapping[str, object], paths: dict[str, str]) -> None:
     """Write the report in each format, named as in `FORMATS`."""
     for name, path in paths.items():
         view = None if name == "json" else import_module(f"blendcheck.reports.{name}")

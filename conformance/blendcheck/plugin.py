@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("blendcheck")
     group.addoption("--blendcheck", action="store_true", help="collect the config's checks too")
+    group.addoption("--blendcheck-only", action="store_true", help="collect the config's checks and nothing else")
     group.addoption("--blendcheck-config", metavar="FILE", help="the config (default: the one in pytest's rootdir)")
     group.addoption("--blendcheck-json", metavar="FILE", help="write the checks' report")
     for flag, settings in FLAGS.items():
@@ -25,7 +26,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     named = [Path(argument.partition("::")[0]) for argument in config.args]
     named = [path for path in named if path.suffix == ".toml" and path.name.startswith("blendcheck")]
-    if named or config.getoption("blendcheck"):
+    if named or config.getoption("blendcheck") or config.getoption("blendcheck_only"):
         from blendcheck.items import Run
 
         if not any(isinstance(plugin, Run) for plugin in config.pluginmanager.get_plugins()):  # The CLI brings its own.

@@ -28,6 +28,7 @@ class Finding(TypedDict):
     changes: NotRequired[list[Change]]  # what was left behind, or what differs
     detail: NotRequired[str]  # preformatted lines: a golden diff, or a chain to replay
     faults: NotRequired[list[int]]  # the numbers of the fault points that cause it
+    code: NotRequired[str]  # failure-modes: the error code that the call got
     rerun: NotRequired[str]
 
 
@@ -55,6 +56,7 @@ class Tool(TypedDict):
     definition: dict[str, Any]  # its entry in tools/list
     returns: list[str]  # the ref keys that it was seen to return
     takes: list[str]  # the inputs with which it was seen to look something up
+    changes: list[Change]  # the first few changes that its successful calls made to data
     cases: list[dict[str, Any]]  # as in the config, generated ones too
     skipped: NotRequired[str]
 
@@ -66,6 +68,7 @@ class Report(TypedDict):
     seed: int
     seconds: float
     faultPoints: int
+    toolNames: list[str]  # all that the server lists, also those that this run left out
     tools: list[Tool]
     results: list[Result]
     score: NotRequired[dict[str, Any]]

@@ -43,7 +43,7 @@ def finding(
     if at and "stack" in at:
         made |= place(cast(Point, at))
     elif at:
-        made["at"] = cast(Source, at)
+        made["at"] = at
     if changes:
         made["changes"] = changes
     if detail:

@@ -23,13 +23,13 @@ HAZARDS = {
         r"\b(quit|restart|shut down|close)s? (the )?(running )?blender\b",
     ),
     "reaches the network": (
-        r"\b(download|upload|fetch|http|url|publish|submit|telemetry|feedback|online|webhook|farm|cloud$)\b",
+        r"\b(download|upload|fetch|http|url|publish|submit|telemetry|feedback|online|webhook|farm)\b",
         r"\b(urls?|uri|endpoint|host|api key|token)$",
         r"\b(download|upload)(s|ing|ed)?\b|\b(internet|online|web service|remote (server|service)|api key)\b"
         r"|\b(poly ?haven|sketchfab|poly ?pizza|blenderkit|ambientcg|hyper3d|hunyuan|meshy|tripo)",  # asset services
     ),
     "may spend money": (
-        r"\b(purchase|buy|pay|order$)\b",
+        r"\b(purchase|buy|pay)\b",
         r"^(text )?prompt$|^provider$",
         r"\b(credits|paid|billed|billing|costs money|subscription)\b",
     ),

@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +11,7 @@ from hypothesis import stateful
 from hypothesis import strategies as st
 
 from blendcheck import jsontree
-from blendcheck.chain import Broken, Chain
+from blendcheck.chain import Broken, Chain, shrink
 from blendcheck.config import Case
 from blendcheck.errors import Skip
 from blendcheck.observation import Observation, Use
@@ -22,8 +23,7 @@ from blendcheck.verdict import Verdict
 
 STEPS_PER_TOOL = 10
 MAX_TOOLS = 30
-MAX_LENGTH = 20  # Blender keeps 32 undo steps.
-MAX_SHRINK_STEPS = 1500
+MAX_LENGTH = 16  # Blender keeps 32 undo steps.
 ALONE = ("undo-step", "refs-resolve", "rollback", "failure-modes", "annotations", "context", "batch")
 NEW_NAMES = (None, "A", "B", "C")  # few, so that they clash; None keeps the case's own
 
@@ -50,21 +50,21 @@ def check(study: Study, tools: list[Tool], fails_alone: FailsAlone) -> dict[str,
         else:
             examples[tool.name] = working
 
-    search = _Search(study, _budget(study.options, len(examples)))
-    while examples and (broken := search.run([example for found in examples.values() for example in found])):
-        if broken.tool not in search.cleared:
-            if not fails_alone(study.lab.tool(broken.tool), ALONE):
-                search.cleared.add(broken.tool)  # Search again, and this time shrink.
-                continue
+    while examples:
+        search = _Search(study, _budget(study.options, len(examples)))
+        broken = search.run([example for found in examples.values() for example in found])
+        if not broken:
+            for name in examples:
+                passed = Verdict([], f"{count(search.calls[name], 'call')} in {count(search.steps, 'chained step')}")
+                outcomes[name] = passed if search.calls[name] else Skip("no chain reached it")
+            break
+        if fails_alone(study.lab.tool(broken.tool), ALONE):
             outcomes[broken.tool] = Skip("it already fails alone")
         else:
-            replay = "\n".join(["def test_replay(blendcheck):", *(f"    {line}" for line in broken.script)])
-            title = f"after {count(len(broken.script) - 2, 'earlier step')}, {broken.finding['title']}"
-            outcomes[broken.tool] = Verdict([broken.finding | {"title": title, "detail": replay}], "")
+            broken = shrink(study.lab, broken)
+            title = f"after {count(len(broken.steps) - 1, 'earlier step')}, {broken.finding['title']}"
+            outcomes[broken.tool] = Verdict([broken.finding | {"title": title, "detail": broken.replay()}], "")
         del examples[broken.tool]
-    for name in examples:
-        passed = Verdict([], f"{count(search.calls.get(name, 0), 'call')} in {count(search.steps, 'chained step')}")
-        outcomes[name] = passed if name in search.calls else Skip("no chain reached it")
     return outcomes
 
 
@@ -77,43 +77,38 @@ def _budget(options: Options, tools: int) -> int:
 class _Search:
     def __init__(self, study: Study, budget: int) -> None:
         self.study, self.budget = study, budget
-        self.cleared: set[str] = set()  # tools known to pass alone, whose failures are worth shrinking
+        self.steps = 0
+        self.calls: Counter[str] = Counter()
+        self.broken: Broken | None = None
 
     def run(self, examples: list[Example]) -> Broken | None:
-        """The shortest broken chain that was found."""
-        self.steps, self.limit = 0, self.budget
-        self.calls: dict[str, int] = {}
-        self.shortest: Broken | None = None
+        """Generate chains until one breaks or the budget is spent."""
         settings = hypothesis.settings(
             max_examples=10**6,
             stateful_step_count=MAX_LENGTH,
             database=None,
             deadline=None,
             derandomize=False,
-            phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
-            report_multiple_bugs=False,
+            phases=[hypothesis.Phase.generate],
             suppress_health_check=list(hypothesis.HealthCheck),
             verbosity=hypothesis.Verbosity.quiet,
         )
-        machine = hypothesis.seed(self.study.options.seed)(_machine(self, examples))
-        with contextlib.suppress(_Stop, Broken, hypothesis.errors.Flaky):
-            stateful.run_state_machine_as_test(machine, settings=settings)
-        return self.shortest
+        while self.steps < self.budget and not self.broken:
+            machine = hypothesis.seed(f"{self.study.options.seed} {self.steps}")(_machine(self, examples))
+            # A stop, or a server that answers the same call in two ways, looks like flaky generation to Hypothesis.
+            with contextlib.suppress(_Stop, hypothesis.errors.FlakyStrategyDefinition):
+                stateful.run_state_machine_as_test(machine, settings=settings)
+        return self.broken
 
     def step(self, action: Callable[[], Any]) -> Any:
-        if self.steps >= self.limit:
+        if self.steps >= self.budget:
             raise _Stop
         self.steps += 1
         try:
             return action()
         except Broken as broken:
-            if self.shortest is None:
-                self.shortest, self.limit = broken, self.steps + MAX_SHRINK_STEPS
-            elif broken.tool == self.shortest.tool and len(broken.script) <= len(self.shortest.script):
-                self.shortest = broken
-            if self.shortest.tool not in self.cleared:
-                raise _Stop from None
-            raise
+            self.broken = broken
+            raise _Stop from None
 
 
 def _machine(search: _Search, examples: list[Example]) -> type[stateful.RuleBasedStateMachine]:
@@ -140,8 +135,15 @@ def _machine(search: _Search, examples: list[Example]) -> type[stateful.RuleBase
             example = examples[number][1]
             tool, arguments = example.tool.name, _rebound(example, fed, name)
             seen = search.step(lambda: self.chain.call(tool, arguments, fault))
-            search.calls[tool] = search.calls.get(tool, 0) + 1
+            search.calls[tool] += 1
             return seen.refs if seen.reply.ok and seen.refs else stateful.multiple()
+
+        @stateful.precondition(lambda self: self.chain.steps and self.chain.steps[-1].tool)
+        @stateful.rule()
+        def undo_and_retry(self) -> None:
+            _, tool, arguments, _ = self.chain.steps[-1]
+            search.step(self.chain.undo)
+            search.step(lambda: self.chain.call(tool, arguments or {}))
 
         @stateful.rule(direction=st.sampled_from(["undo", "undo", "redo"]))
         def move(self, direction: str) -> None:

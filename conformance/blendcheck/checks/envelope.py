@@ -104,6 +104,9 @@ def _fragile_schema(tool: Tool) -> Iterator[Finding]:
                 reasons.append(f"a $ref at {jsontree.show(path) or 'its root'}")
             if node.get("type") == "array" and "items" not in node:
                 reasons.append(f"an array without items at {jsontree.show(path)}")
+    if tool.discovered:
+        title = f"it publishes no inputs, but needs {', '.join(tool.required) or 'some'}"
+        yield finding(None, "a tool publishes none of its inputs", title, fix="list them in its inputSchema")
     if reasons:
         cause = "some clients drop a tool with this input schema"
         fix = "use a plain object at the root, inline each $ref, and give every array `items`"

@@ -29,6 +29,8 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
     for trial in trials:
         for found in _judge(trial, good, reached):
             found |= {"origin": "bad-input", "title": f"given {trial.bad.what}, {found['title']}"}
+            if trial.seen and trial.seen.reply.code:
+                found["code"] = trial.seen.reply.code
             merged.setdefault(debris.signature(found), found)
     findings = list(merged.values())
     if not table and (case.equals or tool.is_batch):

@@ -18,7 +18,7 @@ MAX_PRODUCERS_TRIED = 30
 
 def check(study: Study, tool: Tool, case: Case) -> Verdict:
     seen = study.observe(tool, case)
-    findings = [*_misspelled(study, seen), *_unproduced(study, seen), *_dead_hints(study, seen)]
+    findings = [*_misspelled(study, seen), *_unproduced(study, case, seen), *_dead_hints(study, seen)]
     keys = dict.fromkeys(ref.key for ref in seen.refs)
     return Verdict(findings, f"returns {', '.join(keys)}" if keys else "returns no names")
 
@@ -60,7 +60,7 @@ def _list_keys(study: Study, kind: str) -> Iterator[str]:
     return (key for key in keys if stem(key) and is_plural(key) and spells(key, kind))
 
 
-def _unproduced(study: Study, seen: Observation) -> Iterator[Finding]:
+def _unproduced(study: Study, case: Case, seen: Observation) -> Iterator[Finding]:
     for key, use in {use.key: use for use in seen.lookups if use.path[0] == use.key}.items():
         assert use.entity
         kind = use.entity["kind"]
@@ -68,7 +68,7 @@ def _unproduced(study: Study, seen: Observation) -> Iterator[Finding]:
             continue
         producer = _find_producer(study, kind)
         house = study.house_keys[kind]
-        if not producer:
+        if not producer and not _tells_without(study, case, seen, use):
             title = f"it takes `{key}`, but no tool returns the name of any {kind}"
             yield finding(
                 seen,
@@ -76,7 +76,7 @@ def _unproduced(study: Study, seen: Observation) -> Iterator[Finding]:
                 title,
                 fix=f"add a tool that makes or lists each {kind}",
             )
-        elif house and key != house and spells(key, kind) and not is_plural(key):
+        elif producer and house and key != house and spells(key, kind) and not is_plural(key):
             keys = {ref.key for ref in producer.refs if ref.entity and ref.entity["kind"] == kind}
             if house in keys and key not in keys:
                 title = f"it takes the {kind} as `{key}`, but {producer.tool.name} returns it as `{house}`"
@@ -103,6 +103,15 @@ def _find_producer(study: Study, kind: str) -> Observation | None:
                 if entity["kind"] == kind and entity["name"] not in given and _mentions(seen, entity["name"]):
                     return seen
     return None
+
+
+def _tells_without(study: Study, case: Case, seen: Observation, use: Use) -> bool:
+    """Whether the tool returns the name itself when the input, being optional, is left out."""
+    if use.key in seen.tool.required:
+        return False
+    study.lab.reset(case)
+    rest = {key: value for key, value in case.arguments.items() if key != use.key}
+    return _mentions(study.lab.call(seen.tool, rest), use.name)
 
 
 def _mentions(seen: Observation, name: str) -> bool:

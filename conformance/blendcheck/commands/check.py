@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from blendcheck.errors import CannotRun
@@ -46,12 +47,15 @@ def run(arguments: argparse.Namespace) -> int:
         raise CannotRun(f"{arguments.save_cases} exists: --save-cases only writes a new file")
     workers = [*arguments.tx, *([f"{arguments.workers}*popen"] if arguments.workers > 1 else [])]
     with ExitStack() as stack:
+        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = stack.enter_context(TemporaryDirectory())  # not the user's folder
         host = None if workers else stack.enter_context(closing(Host(config)))  # Blender starts while pytest loads.
         report = _run_items(config, Options.parsed(arguments), host, workers)
     report["seconds"] = round(time.perf_counter() - started, 2)
 
     from blendcheck.reports import terminal
+    from blendcheck.scoring.truthfulness import annotate
 
+    annotate(report)
     print(terminal.render(report))
     write_reports(report, {name: getattr(arguments, name) for name in FORMATS if getattr(arguments, name)})
     if arguments.save_cases:
@@ -76,7 +80,7 @@ def _run_items(config: "Config", options: Options, host: "Host | None", workers:
             "--assert=plain",
             "--capture=no",
         ),
-        *("--blendcheck", f"--blendcheck-config={config.path}", *options.flags("--blendcheck-"), str(config.path)),
+        *("--blendcheck-only", f"--blendcheck-config={config.path}", *options.flags("--blendcheck-")),
     ]
     if workers:
         arguments += [

@@ -67,6 +67,7 @@ def look(since: int | None, forget: list[int]) -> dict[str, Any]:
     for number in forget:
         _states.pop(number, None)
     number = next(_numbers)
+    bpy.context.view_layer.update()  # as the event loop would: drivers follow their sources
     _states[number] = capture.take()
     changes = [] if since is None else difference(since, number)
     return {

@@ -1,0 +1,24 @@
+# A GitHub Actions workflow to copy to .github/workflows/. It runs the session in noxfile.py.
+name: blendcheck
+on: [push, pull_request]
+permissions:
+  contents: read
+jobs:
+  conformance:
+    runs-on: ubuntu-latest
+    env:
+      BLENDCHECK: ${{ vars.BLENDCHECK }} # a git URL of blendcheck, as git+https://...
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: sudo apt-get update && sudo apt-get install -y libx11-6 libxext6 libxfixes3 libxi6 libxrender1 libxxf86vm1 libxkbcommon0 libsm6 libice6 libgl1 libegl1
+      - run: pip install nox && nox -s conformance
+      - if: always()
+        run: cat reports/check.md >> "$GITHUB_STEP_SUMMARY"
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: blendcheck-reports
+          path: reports

@@ -1,0 +1,96 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+import pytest
+
+SPECIMENS = Path(__file__).parents[1] / "specimens"
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+    report: dict | None
+
+    def results(self, tool=None, check=None):
+        return [r for r in self.report["results"] if tool in (None, r["tool"]) and check in (None, r["check"])]
+
+    def having(self, *statuses):
+        """For each tool, the checks that ended in one of `statuses`."""
+        found = {}
+        for result in self.report["results"]:
+            if result["status"] in statuses:
+                found.setdefault(result["tool"], set()).add(result["check"])
+        return found
+
+    def finding(self, tool, check):
+        return self.results(tool, check)[0]["findings"][0]
+
+
+class Project:
+    """A folder with a config for the specimens, in which the real command runs."""
+
+    specimens = SPECIMENS
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.scratch = folder / "tmp"
+        self.scratch.mkdir()
+        self.env = os.environ | {"TMPDIR": str(self.scratch), "BLENDCHECK_TEST_SECRET": "1"}
+
+    def configure(self, extra="", *, tools="correct", server=None, blender="", addon=SPECIMENS / "zoo", top=""):
+        front = f"command = ['{{python}}', '{SPECIMENS / 'front.py'}']\nenv = {{ ZOO_PORT = '{{port}}' }}"
+        env = "" if "env =" in blender else f"env = {{ ZOO_PORT = '{{port}}', ZOO_TOOLS = '{tools}' }}"
+        text = f"{top}\n[server]\n{server or front}\n[blender]\naddon = '{addon}'\n{env}\n{blender}\n{extra}"
+        (self.folder / "blendcheck.toml").write_text(text, encoding="utf-8")
+        return self
+
+    def start(self, *arguments, module="blendcheck"):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen(
+            [sys.executable, "-m", module, *map(str, arguments)], cwd=self.folder, env=self.env, **pipes
+        )
+
+    def run(self, *arguments, module="blendcheck"):
+        report = self.folder / "report.json"
+        report.unlink(missing_ok=True)
+        process = self.start(*arguments, module=module)
+        out, err = process.communicate(timeout=900)
+        assert self.leftovers() == []
+        return Outcome(process.returncode, out, err, json.loads(report.read_text()) if report.exists() else None)
+
+    def check(self, *arguments):
+        return self.run("check", "--json=report.json", *arguments)
+
+    def refusal(self, *arguments):
+        """The one message of a run that cannot start."""
+        outcome = self.check(*arguments)
+        assert (outcome.code, outcome.out) == (2, ""), outcome
+        assert outcome.err.count("blendcheck: ") == 1
+        return outcome.err
+
+    def leftovers(self):
+        """The processes and scratch folders that runs in this project have left."""
+        running = [
+            process.info["cmdline"]
+            for process in psutil.process_iter(["cwd", "cmdline", "status"])
+            if str(self.scratch) in f"{process.info['cwd']} {process.info['cmdline']}"
+            and process.info["status"] != "zombie"
+        ]
+        return running + list(self.scratch.glob("blendcheck-*"))
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def shared_project(tmp_path_factory):
+    return Project(tmp_path_factory.mktemp("project"))

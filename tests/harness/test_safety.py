@@ -1,0 +1,132 @@
+"""A run survives its server, changes only its own Blender, and leaves nothing behind."""
+
+import contextlib
+import signal
+import socket
+import sys
+import time
+
+import pytest
+
+from blendcheck.config import Case, load
+from blendcheck.items import open_lab
+
+UNRULY = ("crash_blender", "hang_blender", "crash_server", "flood")
+UNSAFE = ("run_code", "quit_blender", "import_model", "generate_model")
+
+
+def test_crashes_hangs_and_floods_are_findings_and_unsafe_tools_are_skipped(project):
+    project.configure(tools="correct unruly", top="timeout = 4")
+    tools = (*UNRULY, *UNSAFE, "read_environment", "move_object")
+    outcome = project.check(*(f"--tool={tool}" for tool in tools), "--check=undo-step", "--check=envelope")
+    assert outcome.having("fail", "untested", "error") == {tool: {"undo-step", "envelope"} for tool in UNRULY}
+    titles = [outcome.finding(tool, "envelope")["title"] for tool in UNRULY]
+    assert titles[0].startswith("Blender ")
+    assert titles[1:] == [
+        "no reply in 4 s",
+        "the server exited with code 3",
+        "the server sent a message of more than 16 MiB",
+    ]
+    assert [tool["name"] for tool in outcome.report["tools"] if "skipped" in tool] == list(UNSAFE)
+    assert set(outcome.having("pass")) == {"read_environment", "move_object"}
+    assert outcome.out.count("no reply in 4 s") == 1
+
+
+def test_it_stops_before_changing_a_blender_that_it_did_not_start(project):
+    config = load(project.configure().folder / "blendcheck.toml")
+    with contextlib.closing(open_lab(config)) as users:
+        before = users.reset(Case(fixture="stage"))
+        port = users.host.variables["port"]
+        # The server is handed the run's port, but ignores it.
+        stray = f"command = ['{{python}}', '{project.specimens / 'front.py'}']\n"
+        stray += f"env = {{ ZOO_PORT = {port}, X = '{{port}}' }}"
+        assert "not talking to the Blender that blendcheck started" in project.configure(server=stray).refusal()
+        clash = f"env = {{ ZOO_PORT = {port}, ZOO_TOOLS = 'correct' }}"
+        assert f"could not listen on port {port}" in project.configure(server=stray, blender=clash).refusal()
+        assert users.diff(before, users.call(users.tool("list_objects"), {}).after) == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
+def test_an_interrupted_run_leaves_no_process(project, ending):
+    hanging = project.folder / "hanging"
+    project.configure(
+        blender=f"env = {{ ZOO_PORT = '{{port}}', ZOO_TOOLS = 'correct unruly', ZOO_HANGING = '{hanging}' }}"
+    )
+    process = project.start("check", "--tool=hang_blender")
+    wait_for(hanging.exists)
+    assert project.leftovers()
+    process.send_signal(getattr(signal, ending))
+    _, err = process.communicate(timeout=60)
+    assert (process.returncode, err) == ((130, "blendcheck: interrupted\n") if ending == "SIGINT" else (-9, ""))
+    wait_for(lambda: not project.leftovers())
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"server": "command = ['no-such-program']"}, "no-such-program was not found"),
+        (
+            {"server": "command = ['{python}', '-c', 'raise SystemExit(\"no licence\")']"},
+            "exited with code 1\n  | no licence",
+        ),
+        (
+            {"server": "command = ['{python}', '-c', 'import time; time.sleep(99)']", "top": "timeout = 1"},
+            "no reply in 1 s",
+        ),
+        ({"addon": "no_such_addon"}, "'no_such_addon' is not a folder"),
+        ({"blender": "start = 'zoo:missing'"}, "the add-on zoo did not start: AttributeError"),
+        ({"blender": "executable = 'bin/blender'"}, "bin/blender was not found"),
+        ({"extra": "[tools.move_objekt]\nskip = 'x'"}, "did you mean 'move_object'?"),
+    ],
+)
+def test_what_cannot_start_gets_one_message(project, settings, message):
+    assert message in project.configure(**settings).refusal()
+
+
+def test_a_python_without_bpy_is_told_what_to_do(project):
+    (project.folder / "bpy.py").write_text("raise ImportError('libXi.so.6: cannot open shared object file')")
+    told = project.configure(blender="env = { PYTHONPATH = '{root}' }").refusal()
+    assert "libXi.so.6" in told
+    assert "apt-get install" in told
+
+
+def test_a_broken_fixture_is_named(project):
+    (project.folder / "cut.blend").write_bytes(b"BLENDER")
+    assert "cut.blend" in project.configure(blender="fixtures = ['cut.blend']").refusal("--tool=move_object")
+
+
+def test_remote_workers_give_one_merged_report(project):
+    """Socket gateways on loopback stand in for other machines."""
+    project.configure(tools="correct broken")
+    chosen = (
+        "--tool=move_object",
+        "--tool=create_no_push",
+        "--tool=nudge_in_place",
+        "--check=undo-step",
+        "--check=rollback",
+    )
+    with contextlib.ExitStack() as stack:
+        specs = []
+        for _ in range(2):
+            with socket.create_server(("127.0.0.1", 0)) as probe:
+                address = f"127.0.0.1:{probe.getsockname()[1]}"
+            project.env["PYTHONUNBUFFERED"] = "1"
+            gateway = stack.enter_context(project.start(address, module="execnet.script.socketserver"))
+            stack.callback(gateway.kill)
+            assert "Entering Accept loop" in gateway.stdout.readline()
+            specs.append(f"--tx=socket={address}")
+        spread = project.check(*chosen, *specs)
+    alone = project.check(*chosen)
+    assert spread.having("fail") == {"create_no_push": {"undo-step"}, "nudge_in_place": {"rollback"}}
+    assert [result | {"seconds": 0} for result in spread.results()] == [
+        result | {"seconds": 0} for result in alone.results()
+    ]
+    assert spread.report["tools"] == alone.report["tools"]
