@@ -82,6 +82,7 @@ class ServerSettings(Table):
     headers: dict[str, str] = {}
     setup: list[Command] = []
     gateway: Gateway | None = None
+    wait_for_addon: bool = True
 
     @model_validator(mode="after")
     def _reachable(self) -> Self:

@@ -1,13 +1,11 @@
 """Plans the jobs of a run (tool x case x check), and turns each into results."""
 
-import os
 import shlex
 import time
 import traceback
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from importlib import import_module
-from pathlib import Path
 from typing import NamedTuple
 
 from blendcheck import config as configs
@@ -171,8 +169,8 @@ def _one_line(found: Finding) -> str:
 def _rerun(study: Study, job: Job, found: Finding) -> str:
     path, options = study.config.path, study.options
     words = ["blendcheck", "check"]
-    if path != Path.cwd() / configs.FILE_NAME:
-        relative = os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
+    if path != study.folder / configs.FILE_NAME:
+        relative = str(path.relative_to(study.folder) if path.is_relative_to(study.folder) else path)
         words += ["--reference"] if path == configs.REFERENCE_ROOT / configs.FILE_NAME else ["--config", relative]
     for name in options.tool if job.check == "chains" else [job.tool]:
         words += [f"--tool={name}"] if name.startswith("-") else ["--tool", name]

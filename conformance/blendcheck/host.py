@@ -34,6 +34,9 @@ class Host:
                 env=self._expand_all(settings.env),
                 timeout=max(config.timeout, 60),
             )
+            self._children: dict[str, Child] = {"Blender": self.blender.child}
+            if not config.server.wait_for_addon:
+                self._launch_server()
         except BaseException:
             self.sandbox.close()
             raise
@@ -46,10 +49,10 @@ class Host:
         if self._connection is None:
             from blendcheck.client import Connection
 
-            children = self._started.result()
+            self._started.result()
             server = self.config.server
             url = server.url and self.expand(server.url)
-            self._connection = Connection(children, url, self._expand_all(server.headers), self.config.timeout)
+            self._connection = Connection(self._children, url, self._expand_all(server.headers), self.config.timeout)
             self.blender.timeout = self.config.timeout
             for step in server.setup:
                 self._set_up(self._connection, step.command, step.params)
@@ -71,7 +74,7 @@ class Host:
         if self._connection:
             self._connection.close()
 
-    def _start(self, addon: dict[str, Any]) -> dict[str, Child]:
+    def _start(self, addon: dict[str, Any]) -> None:
         settings, server = self.config.blender, self.config.server
         variables = {"root": str(self.config.root), **self.variables}
         try:
@@ -82,13 +85,16 @@ class Host:
             raise CannotRun(f"the add-on did not start (register() and `start` must return): {error}") from None
         self.blender_version: str = started["version"]
         self.addon_ports: list[int] = started["ports"]
-        children = {"Blender": self.blender.child}
+        if server.wait_for_addon:
+            self._launch_server()
+
+    def _launch_server(self) -> None:
+        server = self.config.server
         if server.command:
             program, *arguments = server.command
             command = [self._program(program), *map(self._argument, arguments)]
             env = self._expand_all(server.env)
-            children["the server"] = self.sandbox.spawn("the server", command, env, piped=not server.url)
-        return children
+            self._children["the server"] = self.sandbox.spawn("the server", command, env, piped=not server.url)
 
     def _set_up(self, connection: "Connection", tool: str, params: dict[str, Any]) -> None:
         try:

@@ -54,6 +54,7 @@ class Run:
         self.baseline = Baseline(
             Path(path) if path else default if options.update_baseline or default.exists() else None, options
         )
+        self._folder = Path.cwd()
         self._started = time.perf_counter()
         self._study: Study | None = None
         self._about: dict[str, Any] = {}
@@ -73,7 +74,7 @@ class Run:
 
     @property
     def study(self) -> Study:
-        self._study = self._study or Study(open_lab(self.config, self.host), self.options)
+        self._study = self._study or Study(open_lab(self.config, self.host), self.options, self._folder)
         return self._study
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -83,11 +84,16 @@ class Run:
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         config = session.config
+        self._folder = Path(getattr(config, "workerinput", {}).get(PROPERTY, self._folder))
         if config.getoption("blendcheck_only"):  # Remote workers refuse a path on the command line.
             config.args.clear()
         named = (config.invocation_params.dir / argument.partition("::")[0] for argument in config.args)
         if not any(self.config.path.is_relative_to(path) for path in named):
             config.args.append(str(self.config.path))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput[PROPERTY] = str(self._folder)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:

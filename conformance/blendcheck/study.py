@@ -1,6 +1,7 @@
 """One run's knowledge of a server: each tool's cases, what they did, and the verdicts so far."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from blendcheck import debris
@@ -26,10 +27,11 @@ class Trial(NamedTuple):
 
 
 class Study:
-    def __init__(self, lab: Lab, options: Options) -> None:
+    def __init__(self, lab: Lab, options: Options, folder: Path) -> None:
         self.lab = lab
         self.options = options
         self.config = lab.config
+        self.folder = folder  # where the user ran the command
         self.observed: dict[tuple[str, str], Observation] = {}
         self.generated: dict[str, Case] = {}
         self.failed: dict[tuple[str, str, str], bool] = {}  # by tool, case and check

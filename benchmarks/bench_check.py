@@ -1,0 +1,70 @@
+"""Times `blendcheck check` and the pytest API beside what starting Blender costs."""
+
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from blendcheck.config import BUILT_IN_FIXTURES, REFERENCE_ROOT
+
+ROUNDS = 5
+BLENDCHECK = [sys.executable, "-m", "blendcheck"]
+CHECK = [*BLENDCHECK, "check", "--reference"]
+OPEN = f"import bpy; bpy.ops.wm.open_mainfile(filepath={str(BUILT_IN_FIXTURES / 'stage.blend')!r})"
+
+
+def seconds(command, cwd):
+    started = time.perf_counter()
+    subprocess.run(command, cwd=cwd, check=True, capture_output=True)
+    return time.perf_counter() - started
+
+
+def side_by_side(commands, cwd, rounds=ROUNDS):
+    """The median time of each command. They take turns, so that load on the machine hits all alike."""
+    times = [[seconds(command, cwd) for command in commands] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def verdicts(path):
+    return [
+        (r["tool"], r["check"], r["case"], r["status"], r["findings"]) for r in json.loads(path.read_text())["results"]
+    ]
+
+
+def main(folder):
+    tools = ("object_create", "bone_rename_with_refs", "batch")
+    starts = [[sys.executable, "-c", "import bpy"], [sys.executable, "-c", OPEN], [*BLENDCHECK, "--help"]]
+    bare, fresh, helping, *single = side_by_side([*starts, *([*CHECK, "--tool", tool] for tool in tools)], folder)
+    print(f"python -c 'import bpy'          {bare:6.2f} s")
+    print(f"a new Blender with a scene      {fresh:6.2f} s")
+    print(f"blendcheck --help               {helping:6.2f} s")
+    for tool, taken in zip(tools, single, strict=True):
+        print(f"check {tool:<25} {taken:6.2f} s  {taken / bare:5.1f} x import bpy (target 3)")
+    whole, sweep = side_by_side(
+        [CHECK, [*CHECK, "--check=rollback", "--exhaustive", "--all-modes", "--json=sweep.json"]], folder, 3
+    )
+    print(f"check, the reference server     {whole:6.2f} s  {whole / bare:5.1f} x import bpy (target 30)")
+    points = json.loads((folder / "sweep.json").read_text())["faultPoints"]
+    print(
+        f"one of {points} fault points       {sweep / points * 1000:6.1f} ms  1/{fresh / (sweep / points):.0f} of a new Blender (target 1/60)"
+    )
+
+    long_run = [*CHECK, "--exhaustive", "--all-modes"]
+    one, two = side_by_side([[*long_run, "--json=one.json"], [*long_run, "--json=two.json", "-n2"]], folder, 1)
+    same = verdicts(folder / "one.json") == verdicts(folder / "two.json")
+    print(
+        f"a long run, 1 and 2 workers     {one:6.2f} s and {two:.2f} s  {one / two:.2f} x (target 1.6), same findings: {same}"
+    )
+
+    shutil.copytree(REFERENCE_ROOT / "examples" / "composite", folder / "composite")
+    (api,) = side_by_side([[sys.executable, "-m", "pytest"]], folder / "composite")
+    print(f"pytest, the guide's two tests   {api:6.2f} s  {api / bare:5.1f} x import bpy")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
