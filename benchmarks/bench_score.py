@@ -23,15 +23,15 @@ LINT = (
 )
 
 
-def compare(title, ours, theirs):
+def compare(title, ours, theirs, clock=time.perf_counter):
     """The best of several interleaved rounds."""
     best = [float("inf")] * 2
     for _ in range(ROUNDS):
         for index, job in enumerate((ours, theirs)):
             stem.cache_clear()
-            start = time.perf_counter()
+            start = clock()
             job()
-            best[index] = min(best[index], time.perf_counter() - start)
+            best[index] = min(best[index], clock() - start)
     print(f"{title:30} score {best[0] * 1000:7.1f} ms   tdqs lint {best[1] * 1000:7.1f} ms   {best[0] / best[1]:.2f}x")
 
 
@@ -49,7 +49,10 @@ def measure(size, real, file):
     compare(f"{size:,} tools, whole command", ours, theirs)
     tools = parse(entries)
     compare(
-        f"{size:,} tools, in process", lambda: estimate("s", tools), lambda: lint_server(server_name="s", tools=tools)
+        f"{size:,} tools, CPU in process",
+        lambda: estimate("s", tools),
+        lambda: lint_server(server_name="s", tools=tools),
+        time.process_time,
     )
 
 

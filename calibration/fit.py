@@ -7,16 +7,14 @@ import argparse
 import json
 from pathlib import Path
 
+import corpus
 import numpy as np
-from corpus import Example, load
+from corpus import Example
 from scipy.optimize import lsq_linear
 from scipy.stats import spearmanr
-from tdqs import TOOL_DIMENSIONS, compute_context_signals, compute_tdqs
+from tdqs import TOOL_DIMENSIONS, compute_tdqs
 
 from blendcheck.scoring import model
-from blendcheck.scoring.features import features
-from blendcheck.scoring.language import is_foreign
-from blendcheck.scoring.reading import read
 
 # What the rubric lets each dimension depend on. No weight may be negative, so no good edit lowers a score.
 SAID = "phrases substance content statements"
@@ -37,10 +35,8 @@ RIDGE = 0.3
 SHARE = {dimension.key: dimension.weight / 100 for dimension in TOOL_DIMENSIONS}
 FOLDS = 10
 
-Row = tuple[Example, dict[str, float]]
 
-
-def fit(rows: list[Row]) -> model.Weights:
+def fit(examples: list[Example]) -> model.Weights:
     """Least squares over all dimensions at once. Each other source of labels gets its own offset, which is dropped."""
     offsets = [source for source in TRUST if source != "glama-fit"]
     columns = [(dimension, term) for dimension, terms in TERMS.items() for term in ["base", *terms.split(), *offsets]]
@@ -50,8 +46,8 @@ def fit(rows: list[Row]) -> model.Weights:
         equations.append([trust**0.5 * shares.get(dimension, 0) * values.get(term, 0) for dimension, term in columns])
         targets.append(trust**0.5 * target)
 
-    for example, found in rows:
-        values = {**found, "base": 1, example.source: 1}
+    for example in examples:
+        values = {**example.features, "base": 1, example.source: 1}
         for dimension, score in example.scores.items():
             add({dimension: 1}, values, score, TRUST[example.source])
         if example.total and len(example.scores) < len(TERMS):
@@ -74,7 +70,7 @@ def show(title: str, pairs: list[tuple[Example, dict[str, int]]]) -> None:
     if totals:
         truth = [example.total for example, _ in totals]
         _line("total", truth, [total for _, total in totals])
-        length = np.log1p([len(example.tool.description or "") for example, _ in totals])
+        length = np.log1p([example.length for example, _ in totals])
         _line("  (length alone, best line)", truth, np.polyval(np.polyfit(length, truth, 1), length))
     for dimension in TERMS:
         both = [(example.scores[dimension], got[dimension]) for example, got in pairs if dimension in example.scores]
@@ -93,27 +89,24 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared/data")
     parser.add_argument("--write", action="store_true", help="replace the weights in the package")
     options = parser.parse_args()
-    rows = [
-        (example, features(read(example.tool, example.names), compute_context_signals(example.tool)))
-        for example in load(options.data)
-        if not is_foreign(example.tool.description or "")
-    ]
-    training = [row for row in rows if row[0].source in TRUST]
-    servers = sorted({example.server for example, _ in training})
+    if not (options.data / "scores").is_dir():
+        parser.error(f"{options.data} needs scores/ and tools/, with the definitions that the labels are for")
+    published = list(corpus.glama(options.data))
+    training = [example for example in (*published, *corpus.others(options.data)) if example.source in TRUST]
+    servers = sorted({example.server for example in training})
     crossed = []
     for fold in range(FOLDS):
         left_out = set(servers[fold::FOLDS])
-        weights = fit([row for row in training if row[0].server not in left_out])
-        crossed += [
-            (example, model.scores(found, weights)) for example, found in training if example.server in left_out
-        ]
+        weights = fit([example for example in training if example.server not in left_out])
+        crossed += [(one, model.scores(one.features, weights)) for one in training if one.server in left_out]
     for source in TRUST:
         show(f"{source}, cross-validated by server", [pair for pair in crossed if pair[0].source == source])
 
     weights = fit(training)
-    unseen = [row for row in rows if row[0].source == "glama-held-out" and row[0].server not in servers]
-    show("glama-held-out", [(example, model.scores(found, weights)) for example, found in unseen])
+    unseen = [example for example in published if example.server not in servers]
+    show("glama-held-out", [(example, model.scores(example.features, weights)) for example in unseen])
     if options.write:
+        corpus.record(published)
         model.WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
 
 
