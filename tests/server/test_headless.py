@@ -91,6 +91,7 @@ def test_a_server_that_is_ended_leaves_a_recovery_file(start, artist, tmp_path, 
 
 
 @linux
+@pytest.mark.long
 def test_a_call_that_hangs_is_dropped_whole(start):
     with start("--timeout", "1.5") as client:
         wait_for(lambda: client.call("object_list")["ok"])

@@ -53,9 +53,31 @@ class Skeletons:
         return isinstance(owner, bpy.types.PoseBone) and owner.name in self.deleted.get(owner.id_data.data, ())
 
     def _apply(self, edits: Edits) -> None:
+        reselect = _remember_selection(edits)
+        self._on_rollback(reselect)
         with _stand_ins(edits):
             reverse = _edit(edits)
             self._on_rollback(lambda: _restore(reverse))
+        if edits is not self.deleted:  # after a deletion, nothing may follow that could fail
+            reselect()
+
+
+def _remember_selection(armatures: Iterable[Struct]) -> Callable[[], None]:
+    """Edit mode alters which joints are selected. Before Blender 5.0, that shows outside it too."""
+    flags = ("select", "select_head", "select_tail") if bpy.app.version < (5, 0) else ()
+    before = [
+        (armature, bone.name, flag, getattr(bone, flag))
+        for armature in armatures
+        for flag in flags
+        for bone in armature.bones
+    ]
+
+    def reselect() -> None:
+        for armature, name, flag, selected in before:
+            if getattr(armature.bones[name], flag) != selected:
+                setattr(armature.bones[name], flag, selected)
+
+    return reselect
 
 
 def _restore(edits: Edits) -> None:
