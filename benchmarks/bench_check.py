@@ -49,16 +49,16 @@ def main(folder):
     )
     print(f"check, the reference server     {whole:6.2f} s  {whole / bare:5.1f} x import bpy (target 30)")
     points = json.loads((folder / "sweep.json").read_text())["faultPoints"]
+    each = sweep / points
     print(
-        f"one of {points} fault points       {sweep / points * 1000:6.1f} ms  1/{fresh / (sweep / points):.0f} of a new Blender (target 1/60)"
+        f"one of {points} fault points       {each * 1000:6.1f} ms  1/{fresh / each:.0f} of a new Blender (target 1/60)"
     )
 
     long_run = [*CHECK, "--exhaustive", "--all-modes"]
     one, two = side_by_side([[*long_run, "--json=one.json"], [*long_run, "--json=two.json", "-n2"]], folder, 1)
     same = verdicts(folder / "one.json") == verdicts(folder / "two.json")
-    print(
-        f"a long run, 1 and 2 workers     {one:6.2f} s and {two:.2f} s  {one / two:.2f} x (target 1.6), same findings: {same}"
-    )
+    print(f"a long run, 1 and 2 workers     {one:6.2f} s and {two:.2f} s  {one / two:.2f} x (target 1.6)")
+    print(f"the same findings from both     {same}")
 
     shutil.copytree(REFERENCE_ROOT / "examples" / "composite", folder / "composite")
     (api,) = side_by_side([[sys.executable, "-m", "pytest"]], folder / "composite")

@@ -1,29 +1,29 @@
-"""A blocking MCP client that never waits for ever."""
+"""A blocking MCP client that never waits for ever.
 
-import logging
+It works on the messages themselves. The SDK's client would reject or tidy the malformed replies that the checks must
+see, and importing it takes longer than starting Blender.
+"""
+
+import itertools
 import socket
 import time
-from collections.abc import Awaitable, Callable, Mapping
-from concurrent.futures import CancelledError, Future, wait
-from contextlib import ExitStack
+from collections.abc import Mapping
+from queue import Empty, SimpleQueue
 from typing import Any
 from urllib.parse import urlsplit
 
-import anyio
-from anyio.from_thread import start_blocking_portal
-from mcp import Client
-from mcp.shared.exceptions import ConnectionClosedError, MCPError
-from pydantic import ValidationError
-
-from blendcheck import transports
 from blendcheck.errors import CannotRun, Lost
+from blendcheck.jsontree import follow, walk
 from blendcheck.sandbox import Child
 from blendcheck.text import clip, printable
+from blendcheck.transports import OVERSIZED, Ended, Inbox, Junk, Transport
+from blendcheck.transports.stdio import Stdio
 
+HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "blendcheck", "version": "1"}}
+METHOD_NOT_FOUND = {"code": -32601, "message": "Method not found"}
 MAX_TOOLS = 20_000
+MAX_DEPTH = 100
 START_SECONDS = 60
-
-logging.getLogger("mcp").setLevel(logging.CRITICAL)  # What it would log becomes findings and messages.
 
 
 class Connection:
@@ -34,113 +34,127 @@ class Connection:
     ) -> None:
         self.junk: list[str] = []  # stdout lines that are not JSON-RPC
         self._children = children
-        self._fatal: list[str] = []
         self._start_seconds = timeout if timeout < 10 else max(timeout, START_SECONDS)
-        self._stack = ExitStack()
-        self._portal = self._stack.enter_context(start_blocking_portal())
-        self._stack.callback(self._portal.call, self._portal.stop, True)
+        self._inbox: Inbox = SimpleQueue()
+        self._ids = itertools.count(1)
+        self._transport = self._open(url, headers)
         try:
-            self._client: Client = self._open(url, headers)
-        except (Lost, MCPError) as error:
+            info = self._result("initialize", HELLO).get("serverInfo")
+        except Lost as error:
             self.close()
             raise CannotRun(f"the server did not start: {error}") from None
-        info = self._client.server_info
-        self.about = {"name": info.name if info else "", "version": info.version if info else ""}
+        self._send(method="notifications/initialized")
+        self.about = {key: str(follow(info, key) or "") for key in ("name", "version")}
 
     def list_tools(self) -> list[dict[str, Any]]:
         tools: dict[str, dict[str, Any]] = {}
-        cursors: list[str | None] = [None]
+        cursors: list[Any] = [None]
         while len(tools) <= MAX_TOOLS and len(cursors) <= MAX_TOOLS:
             try:
-                page = self._run(lambda: self._client.list_tools(cursor=cursors[-1]), self._start_seconds)
-            except (Lost, MCPError, ValidationError) as error:
-                raise CannotRun(f"the server did not list its tools: {_brief(error)}") from None
-            tools |= {tool.name: _wire(tool) for tool in page.tools}
-            if not page.next_cursor or page.next_cursor in cursors:
+                page = self._result("tools/list", {"cursor": cursors[-1]} if cursors[-1] else {})
+            except Lost as error:
+                raise CannotRun(f"the server did not list its tools: {error}") from None
+            for tool in page["tools"] if isinstance(page.get("tools"), list) else [page]:
+                if not is_definition(tool):
+                    raise CannotRun(printable(f"tools/list has an entry that is not a tool definition: {tool!r:.200}"))
+                tools[tool["name"]] = tool
+            if not page.get("nextCursor") or page["nextCursor"] in cursors:
                 return list(tools.values())
-            cursors.append(page.next_cursor)
+            cursors.append(page["nextCursor"])
         raise CannotRun(f"the server lists more than the limit of {MAX_TOOLS:,} tools")
 
     def call(self, tool: str, arguments: dict[str, Any], timeout: float) -> dict[str, Any]:
         """The tool's result as it was on the wire. A JSON-RPC error comes back as `protocolError`."""
-        try:
-            return _wire(self._run(lambda: self._client.call_tool(tool, arguments), timeout))
-        except MCPError as error:
-            return {"isError": True, "protocolError": {"code": error.code, "message": error.message}}
-        except ValidationError as error:
-            raise Lost(f"the server's reply is not a tool result: {_brief(error)}") from None
+        response = self._request("tools/call", {"name": tool, "arguments": arguments}, timeout)
+        if "error" in response:
+            return {"isError": True, "protocolError": response["error"]}
+        result: dict[str, Any] = response["result"]
+        if not isinstance(follow(result, "content"), list):
+            raise Lost(printable(f"the server's reply is not a tool result: {result!r:.200}"))
+        return result
 
     def close(self) -> None:
-        self._stack.close()
+        self._transport.close()
 
-    def _open(self, url: str | None, headers: Mapping[str, str]) -> Any:
-        if url:
-            self._await_listener(url)
-            transport = transports.http(url, headers, self._fatal.append)
-        else:
-            process = self._children["the server"].process
-            assert process.stdin and process.stdout
-            transport = transports.pipes(process.stdin, process.stdout, self._note_junk, self._fatal.append)
-        opened: Future[Client] = Future()
+    def _open(self, url: str | None, headers: Mapping[str, str]) -> Transport:
+        if not url:
+            return Stdio(self._children["the server"].process, self._inbox)
+        from blendcheck.transports.http import Http
 
-        async def hold() -> None:
-            try:
-                async with Client(transport, mode="legacy", validate_tool_results=False, cache=None) as client:
-                    opened.set_result(client)
-                    await anyio.sleep_forever()
-            except Exception as error:
-                self._fatal.append(f"broke the connection: {_brief(error)}")
-
-        self._portal.start_task_soon(hold)
-        return self._wait(opened, self._start_seconds)
-
-    def _note_junk(self, line: str) -> None:
-        if line and len(self.junk) < 100:
-            self.junk.append(clip(line))
-
-    def _await_listener(self, url: str) -> None:
-        address = urlsplit(url)
         deadline = time.monotonic() + (self._start_seconds if self._children else 0)
-        while True:
+        while problem := _unreachable(url):
+            if (ending := self._ending(wait=0)) or time.monotonic() > deadline:
+                raise CannotRun(f"the server did not start: {ending or problem}")
+            time.sleep(0.02)
+        return Http(url, headers, self._inbox)
+
+    def _result(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
+        response = self._request(method, params, self._start_seconds)
+        if not isinstance(response.get("result"), dict):
+            raise Lost(printable(f"it answered {method} with {response.get('error') or response!r:.300}"))
+        return dict(response["result"])
+
+    def _request(self, method: str, params: dict[str, Any], timeout: float) -> dict[str, Any]:
+        number, deadline = next(self._ids), time.monotonic() + timeout
+        self._send(id=number, method=method, params=params)
+        while time.monotonic() < deadline:
             try:
-                port = address.port or (443 if address.scheme == "https" else 80)
-                return socket.create_connection((address.hostname, port), timeout=5).close()
-            except (OSError, ValueError) as error:
-                self._notice_endings(wait=0)
-                if time.monotonic() > deadline:
-                    raise Lost(f"nothing listens at {address.scheme}://{address.netloc}: {error}") from None
-                time.sleep(0.02)
+                item = self._inbox.get(timeout=0.05)
+            except Empty:
+                if ending := self._ending(wait=0):
+                    raise Lost(ending) from None
+                continue
+            if isinstance(item, Ended):
+                raise Lost(
+                    (item != OVERSIZED and self._ending(wait=0.5)) or printable(clip(f"the server {item.reason}", 300))
+                )
+            if isinstance(item, Junk):
+                self.junk[100:] = []
+                self.junk.append(clip(item.line))
+            elif "method" in item and "id" in item:  # The harness offers no sampling, roots or elicitation.
+                self._send(
+                    id=item["id"], **({"result": {}} if item["method"] == "ping" else {"error": METHOD_NOT_FOUND})
+                )
+            elif item.get("id") == number and item.keys() & {"result", "error"}:
+                return self._vetted(item)
+        raise Lost(f"no reply in {timeout:g} s")
 
-    def _run(self, request: Callable[[], Awaitable[Any]], timeout: float) -> Any:
-        return self._wait(self._portal.start_task_soon(request), timeout)
+    def _vetted(self, response: dict[str, Any]) -> dict[str, Any]:
+        if any(len(path) > MAX_DEPTH for path, _ in walk(response)):
+            raise Lost(f"the server sent a message that is nested more than {MAX_DEPTH} deep")
+        # A front reports a dead Blender as an ordinary error, and the SDK does the same for a dead HTTP server.
+        if "error" in response and (ending := self._ending(wait=0)):
+            raise Lost(ending)
+        return response
 
-    def _wait(self, future: "Future[Any]", timeout: float) -> Any:
-        deadline = time.monotonic() + timeout
-        while not wait([future], min(0.05, timeout)).done:
-            self._notice_endings(wait=0)
-            if time.monotonic() > deadline:
-                raise Lost(f"no reply in {timeout:g} s")
-        try:
-            return future.result()
-        except (ConnectionClosedError, CancelledError, anyio.ClosedResourceError, anyio.BrokenResourceError) as error:
-            self._notice_endings(wait=0.5)
-            raise Lost(f"the server closed the connection: {_brief(error)}") from None
+    def _send(self, **message: Any) -> None:
+        self._transport.send({"jsonrpc": "2.0", **message})
 
-    def _notice_endings(self, wait: float) -> None:
-        if transports.OVERSIZED in self._fatal:
-            raise Lost(f"the server {transports.OVERSIZED}")
-        for name, child in self._children.items():
-            if ending := child.obituary(wait or (0.5 if self._fatal else 0)):
-                raise Lost(f"{name} {ending}")
-        if self._fatal:
-            raise Lost(f"the server {self._fatal[0]}")
+    def _ending(self, wait: float) -> str | None:
+        """Which child has ended, and how."""
+        endings = (f"{name} {ending}" for name, child in self._children.items() if (ending := child.obituary(wait)))
+        return next(endings, None)
 
 
-def _wire(model: Any) -> dict[str, Any]:
-    return dict(model.model_dump(mode="json", by_alias=True, exclude_unset=True))
+def is_definition(item: Any) -> bool:
+    """Whether it has the shape of a tools/list entry, as far as the harness relies on it."""
+    if not (isinstance(follow(item, "name"), str) and isinstance(follow(item, "inputSchema"), dict)):
+        return False
+    shapes = {
+        "description": str,
+        "annotations": dict,
+        "outputSchema": dict,
+        "inputSchema.properties": dict,
+        "inputSchema.required": list,
+    }
+    return all(isinstance(follow(item, path), shape | None) for path, shape in shapes.items())
 
 
-def _brief(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return str(error) if isinstance(error, Lost) else printable(clip(" ".join(str(error).split()) or repr(error), 300))
+def _unreachable(url: str) -> str | None:
+    address = urlsplit(url)
+    try:
+        port = address.port or (443 if address.scheme == "https" else 80)
+        socket.create_connection((address.hostname, port), timeout=5).close()
+    except (OSError, ValueError) as error:
+        return f"nothing listens at {address.netloc.rpartition('@')[2]}: {error}"
+    return None

@@ -5,15 +5,13 @@ import importlib.util
 import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from blendcheck.blender import Blender
+from blendcheck.client import Connection
 from blendcheck.config import Config
 from blendcheck.errors import CannotRun, Lost
 from blendcheck.sandbox import Child, Sandbox, free_port
-
-if TYPE_CHECKING:
-    from blendcheck.client import Connection
 
 
 class Host:
@@ -44,11 +42,9 @@ class Host:
         self._started = starter.submit(self._start, addon)
         starter.shutdown(wait=False)
 
-    def connect(self) -> "Connection":
+    def connect(self) -> Connection:
         """Wait for both to be up, and run the server's set-up calls."""
         if self._connection is None:
-            from blendcheck.client import Connection
-
             self._started.result()
             server = self.config.server
             url = server.url and self.expand(server.url)
@@ -96,7 +92,7 @@ class Host:
             env = self._expand_all(server.env)
             self._children["the server"] = self.sandbox.spawn("the server", command, env, piped=not server.url)
 
-    def _set_up(self, connection: "Connection", tool: str, params: dict[str, Any]) -> None:
+    def _set_up(self, connection: Connection, tool: str, params: dict[str, Any]) -> None:
         try:
             result = connection.call(tool, self.expand(params), self.config.timeout)
         except Lost as error:

@@ -4,6 +4,7 @@ import weakref
 from typing import Any
 
 from blendcheck import jsontree, reply
+from blendcheck.client import is_definition
 from blendcheck.config import Case, Config, suggest
 from blendcheck.errors import CannotRun, Lost, Skip, Untested
 from blendcheck.files import Files
@@ -168,7 +169,7 @@ class Lab:
             except Lost as error:
                 raise CannotRun(f"the gateway's catalog call failed: {error}") from None
             catalog = reply.read(result, self.config.dialect)
-            entries = [item for _, item in jsontree.walk(catalog.body) if _is_definition(item)]
+            entries = [item for _, item in jsontree.walk(catalog.body) if is_definition(item)]
             if not entries:
                 raise CannotRun(
                     f"the gateway's catalog has no entry with a name and an inputSchema: {catalog.summary()}"
@@ -178,7 +179,3 @@ class Lab:
         if not tools:
             raise CannotRun("the server lists no tools")
         return tools
-
-
-def _is_definition(item: Any) -> bool:
-    return isinstance(item, dict) and isinstance(item.get("name"), str) and isinstance(item.get("inputSchema"), dict)

@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from blendcheck.client import Connection
 from blendcheck.config import Config
 from blendcheck.host import Host
 from blendcheck.sandbox import Sandbox
@@ -17,8 +18,6 @@ def list_tools(
     *, command: Sequence[str] | None = None, url: str | None = None, config: Config | None = None
 ) -> list[dict[str, Any]]:
     """The tool definitions of a command, a URL or a config. Raises `CannotRun`."""
-    from blendcheck.client import Connection
-
     if config:
         with closing(Host(config)) as host:
             return host.connect().list_tools()

@@ -41,7 +41,7 @@ class Reply:
 
 
 def text_blocks(result: dict[str, Any]) -> list[str]:
-    return [block["text"] for block in result.get("content", ()) if block.get("type") == "text"]
+    return [str(block.get("text")) for block in result.get("content", ()) if follow(block, "type") == "text"]
 
 
 def parse_json(text: str) -> Any:

@@ -72,7 +72,7 @@ class Draft:
             by_key = re.search(
                 rf"(?i)(?<![a-z_]){'[ _]?'.join(words(item.key)).removesuffix('es')}(es)?(?![a-z_])", refusal
             )
-            by_topic = values.is_path(item.key) and texts and "extension" in refusal.lower()
+            by_topic = values.is_path(item.key, item.node) and texts and "extension" in refusal.lower()
             return 2 * bool(by_value or by_topic) + bool(by_key)
 
         suspects = [item for item in self._inputs if suspicion(item)]
@@ -84,7 +84,7 @@ class Draft:
 
     def _offers(self, item: _Input, refusal: str) -> list[Any]:
         """The values that a refusal suggests for an input."""
-        if values.is_path(item.key):
+        if values.is_path(item.key, item.node):
             return values.paths_with(self._tool, re.findall(r"(?<![\w/])\.([a-z]\w{1,5})\b", refusal))
         listing = re.search(
             r"(?is)\b(available|one of|valid|allowed|supported|options|did you mean|known)\b.*", refusal
@@ -92,6 +92,8 @@ class Draft:
         if not listing or "enum" in item.node or item.node.get("type", "string") not in ("string", "array"):
             return []
         offers = values.mentioned(listing[0])
+        if item.kind and any(map(item.kind.admits, self._entities)):
+            offers = [offer for offer in offers if any(entity["name"] == offer for entity in self._entities)]
         return [[offer] for offer in offers] if item.node.get("type") == "array" else list(offers)
 
     def _blame(self, item: _Input, amount: float) -> None:
@@ -102,9 +104,9 @@ class Draft:
         node = schemas.at(tool.schema, (key,))
         default = node.get("default")
         # A default path could lie outside the scratch folder, and a default size could take minutes.
-        risky = (values.is_path(key) and bool(default or values.WRITES_FILES & set(tool.words))) or values.is_costly(
-            tool, key
-        )
+        risky = (
+            values.is_path(key, node) and bool(default or values.WRITES_FILES & set(tool.words))
+        ) or values.is_costly(tool, key)
         named = key == "name" and not default and binding.MAKING & set(tool.words)
         return _Input(key, node, binding.kind_for(tool, key, node), key in tool.required or risky or bool(named))
 
@@ -132,4 +134,4 @@ class Draft:
         if item.node.get("type") == "array" or (is_plural(item.key) and "type" not in item.node):
             return [existing[:2], *([name] for name in existing)]
         new = binding.is_new(self._tool, item.key, item.kind)
-        return [binding.FRESH, *existing] if new else [*existing[:3], binding.FRESH, *existing[3:]]
+        return [binding.FRESH, *existing] if new else [*existing, binding.FRESH]

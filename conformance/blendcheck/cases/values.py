@@ -6,11 +6,12 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from blendcheck import schemas
+from blendcheck import jsontree, schemas
 from blendcheck.cases.samples import EXTENSIONS
 from blendcheck.tool import Tool
 from blendcheck.vocabulary import is_name, stem, words
 
+PATH_WORDS = {"path", "paths", "filepath", "filepaths", "file", "files", "filename", "dir", "directory", "folder"}
 WRITES_FILES = {"export", "save", "render", "bake", "capture", "write", "screenshot", "output", "preview"}
 COSTLY = {"samples", "resolution", "width", "height", "size"}  # on a tool that renders or bakes
 
@@ -33,12 +34,16 @@ SHAPES = {
     "head": [0, 1, 0],
     "tail": [0, 1, 1],
 }
+_LEAVES_FOLDER = re.compile(r"[/~\\]|\.\.|[A-Za-z]:[/\\]")
 ANYTHING: list[Any] = [0.25, 2, True, False, [0.25, 0.5, 0.75], [0.25, 0.5, 0.75, 1.0]]
 
 
-def is_path(key: str) -> bool:
-    parts = words(key)
-    return parts[-1] in ("path", "filepath", "file", "filename", "dir", "directory", "folder") and "data" not in parts
+def is_path(key: str, node: dict[str, Any]) -> bool:
+    """By its key, or because its default or an example looks like one."""
+    shown = (text for _, text in jsontree.strings([node.get("default"), node.get("examples")]))
+    by_key = words(key)[-1] in PATH_WORDS and "data" not in words(key)
+    textual = node.get("type", "string") == "string" and "enum" not in node
+    return textual and (by_key or any(_LEAVES_FOLDER.match(text) for text in shown))
 
 
 def is_costly(tool: Tool, key: str) -> bool:
@@ -47,7 +52,7 @@ def is_costly(tool: Tool, key: str) -> bool:
 
 def candidates(tool: Tool, key: str, node: dict[str, Any], seed: int, depth: int = 0) -> Iterator[Any]:
     """Values that fit `node`. The default comes late, because it seldom changes anything."""
-    if is_path(key) and node.get("type", "string") == "string" and "enum" not in node:
+    if is_path(key, node):
         yield from _paths(tool, key, node)  # never a default or an example, which could point anywhere
         return
     if "const" in node or "enum" in node:
@@ -58,6 +63,8 @@ def candidates(tool: Tool, key: str, node: dict[str, Any], seed: int, depth: int
     whole = node | {keyword: tool.schema[keyword] for keyword in ("$defs", "definitions") if keyword in tool.schema}
     fitting = 0
     for value in (*node.get("examples", ()), *_by_type(tool, key, node, seed, depth), node.get("default")):
+        if any(_LEAVES_FOLDER.match(text) for _, text in jsontree.strings(value)):
+            continue
         if value is not None and not schemas.violation(whole, value):
             fitting += 1
             yield value
