@@ -178,4 +178,4 @@ class Lab:
             tools |= {entry["name"]: Tool(entry, behind_gateway=True) for entry in entries}
         if not tools:
             raise CannotRun("the server lists no tools")
-        return tools
+        return dict(sorted(tools.items()))  # Some servers list them in a new order each time; workers must agree.

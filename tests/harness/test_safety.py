@@ -27,7 +27,7 @@ def test_crashes_hangs_and_floods_are_findings_and_unsafe_tools_are_skipped(proj
         "the server exited with code 3",
         "the server sent a message of more than 16 MiB",
     ]
-    assert [tool["name"] for tool in outcome.report["tools"] if "skipped" in tool] == list(UNSAFE)
+    assert [tool["name"] for tool in outcome.report["tools"] if "skipped" in tool] == sorted(UNSAFE)
     assert set(outcome.having("pass")) == {"read_environment", "move_object"}
     assert outcome.out.count("no reply in 4 s") == 1
 

@@ -4,6 +4,7 @@ import copy
 
 import pytest
 
+from blendcheck.scoring.breakdown import add_score
 from blendcheck.scoring.claims import promises
 from blendcheck.scoring.truthfulness import annotate
 
@@ -55,7 +56,7 @@ def test_a_baseline_does_not_make_a_claim_true(checked):
 def test_a_tool_scores_the_same_when_checked_alone(checked):
     report = copy.deepcopy(checked.report)
     report["tools"] = report["tools"][:1]
-    annotate(report)
+    add_score(report)
     assert report["score"]["tools"] == checked.report["score"]["tools"][:1]
 
 

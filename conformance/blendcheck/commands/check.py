@@ -57,7 +57,11 @@ def run(arguments: argparse.Namespace) -> int:
 
     annotate(report)
     print(terminal.render(report))
-    write_reports(report, {name: getattr(arguments, name) for name in FORMATS if getattr(arguments, name)})
+    if files := {name: getattr(arguments, name) for name in FORMATS if getattr(arguments, name)}:
+        from blendcheck.scoring.breakdown import add_score  # Only files show it, and it takes a second to import.
+
+        add_score(report)
+        write_reports(report, files)
     if arguments.save_cases:
         write_text(arguments.save_cases, _cases_as_config(report))
     return int(any(result["status"] in FAILING for result in report["results"]))

@@ -2,14 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import Literal
 
-from blendcheck.errors import CannotRun
 from blendcheck.report import Finding, Report, Result, Tool
 from blendcheck.scoring.claims import promises, promises_no_change
-from blendcheck.scoring.definitions import parse
-from blendcheck.scoring.estimate import estimate
 from blendcheck.state.change import describe
 from blendcheck.tool import failure_modes
 from blendcheck.vocabulary import words
@@ -22,11 +18,8 @@ _LEAVES_DEBRIS = ("a failed call", "redo brings back half", "the batch reports s
 
 
 def annotate(report: Report) -> None:
-    """Add `score` and `claims`. A definition that `blendcheck score` would refuse leaves the report without `score`."""
+    """Add `claims`."""
     names = set(report["toolNames"])
-    with suppress(CannotRun):
-        tools = parse(tool["definition"] for tool in report["tools"])
-        report["score"] = dict(estimate(report["server"].get("name", ""), tools, report["toolNames"]))
     results: dict[str, list[Result]] = defaultdict(list)
     for result in report["results"]:
         results[result["tool"]].append(result)
