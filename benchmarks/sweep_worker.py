@@ -23,9 +23,10 @@ FRESH_EVERY = 150  # changes pile up, so that each costs one snapshot; the file 
 
 def targets():
     """The address of each writable property, once per type and per collection or pointer that leads to that type."""
-    found, visited, queue = {}, set(), deque([(bpy.data, (), "")])
+    found, visited, queue = {}, set(), deque([((), "")])
     while queue:
-        struct, address, via = queue.popleft()
+        address, via = queue.popleft()
+        struct = resolve(address)  # reading some properties makes Blender move their neighbours in memory
         identity = (struct.as_pointer(), struct.bl_rna.identifier)
         if identity in visited:
             continue
@@ -36,8 +37,8 @@ def targets():
                 continue
             if not prop.is_readonly and not prop.is_registered and prop.type != "COLLECTION":
                 found.setdefault((identity[1], via, name), address)
-            if prop.type == "POINTER" and (value := getattr(struct, name)) is not None:
-                queue.append((value, (*address, name), name))
+            if prop.type == "POINTER" and getattr(struct, name) is not None:
+                queue.append(((*address, name), name))
             elif prop.type == "COLLECTION":
                 items = getattr(struct, name)
                 for own in prop.srna.properties if prop.srna else ():
@@ -45,7 +46,7 @@ def targets():
                         found.setdefault((prop.srna.identifier, name, own.identifier), (*address, name))
                 for index, item in zip(range(1 if len(items) > 200 else 200), items, strict=False):
                     if item is not None:
-                        queue.append((item, (*address, name, index), name))
+                        queue.append(((*address, name, index), name))
     return [(owner, name, address) for (owner, _, name), address in found.items()]
 
 
@@ -171,7 +172,9 @@ class Sweep:
     def survives_saving(self, owner, name, address):
         """None if this instance cannot tell, as when saving drops the whole datablock."""
         self.reopen()
-        struct = resolve(address)
+        struct = self.find(owner, name, address)
+        if struct is None:
+            return None
         original, place, survives = read(struct, name), repr(struct), None
         if change(struct, name):
             copy = f"{self.file}.saved"

@@ -7,9 +7,9 @@ from typing import Any
 
 import bpy
 
-from blendcheck.state.values import Bulk, Column
+from blendcheck.state.values import Bulk, Column, make
 
-_CODES = {"FLOAT": "f", "BOOLEAN": "?", "INT": "iIhHbB", "ENUM": "iIhHbB"}
+_CODES = {"FLOAT": "f", "BOOLEAN": "?"}
 
 
 class _Picky(array):  # type: ignore[type-arg]
@@ -25,32 +25,34 @@ class ColumnReader:
     def __init__(self, prop: Any) -> None:
         self.name: str = prop.identifier
         self.width: int = max(1, getattr(prop, "array_length", 1))
-        self.codes = _CODES[prop.type]
-        self.size = calcsize(self.codes[0]) * self.width
+        self.code: Any = _CODES.get(prop.type, "i")
+        self.untried = "iIhHbB" if prop.type in ("INT", "ENUM") else ""
+        self.size = calcsize(self.code) * self.width
         names = {item.value: item.identifier for item in prop.enum_items_static} if prop.type == "ENUM" else None
         self.cast = partial(_cast, names)
 
     def read(self, items: Any, length: int) -> Bulk:
-        if len(self.codes) > 1 and length:
+        if not length:
+            return Bulk("B", self.width, b"")
+        if self.untried:
             self._settle(items, length)
         data = bytearray(length * self.size)
-        if length:
-            items.foreach_get(self.name, memoryview(data).cast(self.codes))  # type: ignore[call-overload]
-        return Bulk(self.codes if length else "B", self.width, data)
+        items.foreach_get(self.name, memoryview(data).cast(self.code))
+        return make(Bulk, (self.code, self.width, data))
 
     def column(self, items: Any, length: int) -> Column:
         return Column(self.read(items, length), self.cast)
 
     def _settle(self, items: Any, length: int) -> None:
         """RNA does not tell how wide an integer is, so try each width."""
-        for code in self.codes:
+        for code in self.untried:
             buffer = _Picky(code, bytes(calcsize(code) * length * self.width))
             items.foreach_get(self.name, buffer)
             if not hasattr(buffer, "refused"):
                 break
         else:
             code = "i"
-        self.codes, self.size = code, calcsize(code) * self.width
+        self.code, self.size, self.untried = code, calcsize(code) * self.width, ""
 
 
 def _cast(names: dict[int, str] | None, row: list[Any]) -> Any:

@@ -1,8 +1,6 @@
 """Takes a snapshot. Runs inside Blender."""
 
 import gc
-from functools import cache
-from pathlib import PureWindowsPath
 from typing import Any
 
 import bpy
@@ -32,7 +30,7 @@ def take() -> Snapshot:
 def _take() -> Snapshot:
     objects = bpy.data.objects[:]
     meshes.unweighted.update({item.data for item in objects} - {item.data for item in objects if item.vertex_groups})
-    bundled = {library for library in bpy.data.libraries if _holds_bundled_brushes(library.filepath)}
+    bundled = {library for library in bpy.data.libraries if refs.holds_bundled_brushes(library.filepath)}
     colorspace = getattr(bpy.data, "colorspace", None)
     settings = (_SETTINGS, bpy.data.use_autopack, colorspace and reader.record(colorspace))
     snapshot = Snapshot({}, settings, _context(), {}, {}, bpy.data.filepath)
@@ -45,12 +43,6 @@ def _take() -> Snapshot:
             blocks[ref] = reader.record(block)
             snapshot.users[ref], snapshot.uids[ref] = block.users, block.session_uid
     return snapshot
-
-
-@cache
-def _holds_bundled_brushes(path: str) -> bool:
-    """Blender links its own brushes on entering a paint mode, and keeps them across undo and loads."""
-    return PureWindowsPath(path).match("assets/brushes/essentials_brushes-*.blend")
 
 
 def _context() -> Record:

@@ -128,7 +128,7 @@ def _made(type_name: str, family: str, subtype: Any, has_nodes: bool) -> Record 
             struct = make(data, type_name, subtype)
         except (AttributeError, RuntimeError, TypeError):  # Blender has no `new` for it, or not outside the open file
             return None
-        if has_nodes and getattr(struct, "use_nodes", None) is False:
+        if has_nodes and isinstance(struct, bpy.types.Material | bpy.types.World | bpy.types.Light):
             struct.use_nodes = True
         return None if struct is None else reader.record(struct)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from blendcheck.state import bulk, reader, refs
 from blendcheck.state.reader import special
-from blendcheck.state.values import Attribute, Bulk, Geometry
+from blendcheck.state.values import Attribute, Bulk, Geometry, make
 
 _TOPOLOGY = frozenset({".edge_verts", ".corner_vert", ".corner_edge"})
 _SELECTION = (".select", ".uv_select", ".vs.", ".es.")
@@ -22,38 +22,34 @@ _value_readers: dict[str, bulk.ColumnReader] = {}
 unweighted: set[Any] = set()  # the data of objects, none of which has a vertex group; `capture` keeps it current
 
 
-def attribute_values(attribute: Any, data_type: str) -> Bulk | list[bytes]:
-    items = attribute.data
-    if data_type == "STRING":
-        return [item.value for item in items]
-    column = _value_readers.get(data_type)
-    if column is None:
-        props = attribute.bl_rna.properties["data"].fixed_type.properties
-        prop = next(props[name] for name in ("value", "vector", "color") if name in props)
-        column = _value_readers[data_type] = bulk.ColumnReader(prop)
-    return column.read(items, len(items))
+def _value_reader(attribute: Any) -> bulk.ColumnReader:
+    props = attribute.bl_rna.properties["data"].fixed_type.properties
+    prop = next(props[name] for name in ("value", "vector", "color") if name in props)
+    return _value_readers.setdefault(attribute.data_type, bulk.ColumnReader(prop))
 
 
 def _attributes(owner: Any) -> tuple[dict[str, Bulk], dict[str, Attribute], dict[str, Attribute]]:
     """Topology, data and selection."""
-    topology: dict[str, Any] = {}
-    data, selection = {}, {}
-    for attribute in owner.attributes:
-        name, data_type = refs.name(attribute), attribute.data_type
-        values = attribute_values(attribute, data_type)
+    topology, data, selection = {}, {}, {}
+    for attribute in owner.attributes.values():
+        name, data_type, items = refs.name(attribute), attribute.data_type, attribute.data
+        if data_type == "STRING":
+            data[name] = Attribute(attribute.domain, data_type, [item.value for item in items])
+            continue
+        values = (_value_readers.get(data_type) or _value_reader(attribute)).read(items, len(items))
         if name in _TOPOLOGY:
             topology[name] = values
         elif name.startswith(_SELECTION):
             # Without `.selection`, all is selected. Blender 5.0 can leave a `.select_edge` of another type, unfilled.
-            if name == ".selection" or (data_type == "BOOLEAN" and not _is_zero(values)):
-                selection[name] = Attribute(attribute.domain, data_type, values)
+            if (data_type == "BOOLEAN" and 1 in values.data) or name == ".selection":
+                selection[name] = make(Attribute, (attribute.domain, data_type, values))
         elif not ((name in _OPTIONAL or name[:1] == ".") and _is_zero(values)):
-            data[name] = Attribute(attribute.domain, data_type, values)
+            data[name] = make(Attribute, (attribute.domain, data_type, values))
     return topology, data, selection
 
 
-def _is_zero(values: Bulk | list[bytes]) -> bool:
-    return isinstance(values, Bulk) and not any(values.data[:8]) and values.data == bytes(len(values.data))
+def _is_zero(values: Bulk) -> bool:
+    return values.data == bytes(len(values.data))
 
 
 @special(*(f"{owner}.attributes" for owner in _OTHER_GEOMETRY), label="")

@@ -1,12 +1,13 @@
 """Turns pointers into names."""
 
 from functools import cache
+from pathlib import PureWindowsPath
 from typing import Any
 
 import bpy
 
 from blendcheck.state.rules import LEFT_OUT
-from blendcheck.state.values import Ref
+from blendcheck.state.values import Ref, make
 
 # The collection that holds each kind of part, so that a pointer to one can follow its rename.
 _PARTS = {"Bone": "bones", "EditBone": "bones", "PoseBone": "bones", "Node": "nodes", "ShapeKey": "key_blocks"}
@@ -50,7 +51,7 @@ def datablock(block: Any) -> Ref | None:
     if block is None:
         return None
     library = block.library
-    return Ref(kind(block.__class__) or "ids", name(block), library and name(library))
+    return make(Ref, (kind(block.__class__) or "ids", name(block), library and name(library), ""))
 
 
 def part(struct: Any) -> Ref | str | None:
@@ -66,3 +67,9 @@ def part(struct: Any) -> Ref | str | None:
         return str(struct.path_from_id())
     except ValueError:
         return str(struct.bl_rna.identifier)
+
+
+@cache
+def holds_bundled_brushes(path: str) -> bool:
+    """Blender links its own brushes on entering a paint mode, and keeps them across undo and loads."""
+    return PureWindowsPath(path).match("assets/brushes/essentials_brushes-*.blend")

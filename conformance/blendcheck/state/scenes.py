@@ -159,6 +159,19 @@ def _output_colorspace(settings: Any) -> Any:
     return Paths({".name": space.name or unset, ".is_data": space.is_data})
 
 
+def _own_brush(name: str) -> None:
+    @special(f"Paint.{name}")
+    def read(paint: Any) -> Any:
+        """Blender fills in its bundled brush whenever it happens to be loaded."""
+        brush = getattr(paint, name)
+        is_bundled = brush and brush.library and refs.holds_bundled_brushes(brush.library.filepath)
+        return None if is_bundled else refs.datablock(brush)
+
+
+_own_brush("brush")
+_own_brush("eraser_brush")
+
+
 @special("LibraryWeakReference.filepath")
 def _appended_from(reference: Any) -> str:
     """Without the folder, which for Blender's own assets is wherever it is installed."""

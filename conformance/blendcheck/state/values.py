@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 Record = tuple[Any, ...]
+make = tuple.__new__  # `make(Ref, values)` is `Ref(*values)` in a third of the time
 
 
 @dataclass(eq=False)

@@ -53,6 +53,10 @@ def test_entering_and_leaving_a_mode(name, target, mode):
     assert lines(before) == []
     load(name)
     assert changes(before) == []
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert changes(before) == []
 
 
 @pytest.mark.parametrize(
