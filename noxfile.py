@@ -113,7 +113,7 @@ def extension(session):
 def fixtures(session):
     """Rebuild the built-in scenes with the oldest supported Blender."""
     session.install(BLENDERS["4.5"][1])
-    session.run("python", "fixtures/blend/build.py")
+    session.run("python", "fixtures/blend/build.py", env={"HOME": "/"})  # Blender saves the home folder's path.
 
 
 @nox.session(default=False, python="3.13")

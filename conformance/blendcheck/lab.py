@@ -1,6 +1,7 @@
 """What checks work with: put Blender in a start state, call a tool, undo, and see what changed."""
 
 import weakref
+from pathlib import Path
 from typing import Any
 
 from blendcheck import jsontree, reply
@@ -141,18 +142,25 @@ class Lab:
         return seen["changes"], seen["replaced"]
 
     def _load(self, fixture: str) -> None:
-        """Open a copy of the fixture, with copies of the files that it links to by relative path."""
         if fixture not in self._fixtures:
             raise CannotRun(f"no fixture {fixture!r}; {suggest(fixture, self._fixtures)}")
         source = self._fixtures[fixture]
         try:
-            copied: set[str] = set()
-            while missing := set(self.ask("scene.load", path=str(self.files.copy(source)))) - copied:
-                copied |= missing
-                if not [self.files.copy(source.parent / link) for link in missing if (source.parent / link).is_file()]:
-                    return
+            try:
+                self._open(source)
+            except Lost:  # An earlier call may have damaged this Blender, so only a new one can blame the file.
+                self._restart()
+                self._open(source)
         except (CannotRun, Lost, OSError) as error:
             raise CannotRun(f"cannot open the fixture {source}: {error}") from None
+
+    def _open(self, source: Path) -> None:
+        """Open a copy, with copies of the files that it links to by relative path."""
+        copied: set[str] = set()
+        while missing := set(self.ask("scene.load", path=str(self.files.copy(source)))) - copied:
+            copied |= missing
+            if not [self.files.copy(source.parent / link) for link in missing if (source.parent / link).is_file()]:
+                break
 
     def _restart(self) -> None:
         self.host.close()

@@ -1,5 +1,6 @@
 """The shapes that servers and add-ons come in."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -48,9 +49,9 @@ def test_a_server_inside_blender_behind_a_gateway(project):
     assert_checked(project.configure(server=server, blender=f"{env}\npython = '{sys.executable}'").check(*QUICK))
 
 
-@pytest.mark.skipif(not shutil.which("blender"), reason="no blender on PATH")
+@pytest.mark.skipif("BLENDCHECK_TEST_BLENDER" not in os.environ, reason="BLENDCHECK_TEST_BLENDER names no Blender")
 def test_a_blender_executable(project):
-    assert_checked(project.configure(blender="executable = 'blender'").check(*QUICK))
+    assert_checked(project.configure(blender=f"executable = '{os.environ['BLENDCHECK_TEST_BLENDER']}'").check(*QUICK))
 
 
 def test_a_fixture_is_a_copy_and_keeps_its_relative_links(project):

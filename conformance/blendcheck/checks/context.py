@@ -71,6 +71,11 @@ def _silent_switch(seen: Observation) -> Iterator[Finding]:
     before, after = seen.before.mode, seen.after.mode
     if before.split("_")[0] == after.split("_")[0] or _sets_modes(seen.tool):
         return
+    if (
+        any(change["path"] == "context.active_object" and change["after"] is None for change in seen.changes)
+        and seen.gone
+    ):
+        return  # The object that was in the mode has been deleted.
     name = after.split("_")[0].lower()
     said = rf"{name}[ _-]?mode|\bmode\W{{1,4}}(is |to |now )*{name}|\b(left|leaves|exited|exits) \w+ mode"
     promised = rf"\b(leaves|stays|remains|ends|switches|returns)\b[^.]*\b{name} mode"

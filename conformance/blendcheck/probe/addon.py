@@ -18,7 +18,7 @@ import bpy
 from blendcheck.errors import CannotRun
 from blendcheck.probe import faults, history, rewrite, timers
 
-OLDEST_BLENDER = (4, 2)
+OLDEST_BLENDER = (4, 5)
 MARKER = "blendcheck"
 SETTLE_SECONDS = 0.5
 
