@@ -41,7 +41,12 @@ def test_a_failure_keeps_redo_steps_and_unpushed_edits(client, artist):
 
 @pytest.mark.parametrize(
     "change",
-    [*CHANGES[:1], *CHANGES[2:4], step("action_set", objectName="Rig", actionName="Idle")],
+    [
+        *CHANGES[:1],
+        *CHANGES[2:4],
+        step("action_set", objectName="Gaze", actionName="Walk", keys=[{"frame": 1, "scale": [2, 2, 2]}]),
+        step("action_set", objectName="Rig", actionName="Idle"),
+    ],
     ids=lambda change: change["command"],
 )
 def test_a_failure_keeps_a_pose_that_is_not_keyed_yet(client, artist, change):

@@ -9,6 +9,10 @@ from .properties import read
 from .transaction import Transaction
 
 
+def animated_paths(obj: Struct) -> set[str]:
+    return {curve.data_path for curve in curves_of(*playing(obj))}
+
+
 def hold_values(tx: Transaction, obj: Struct, paths: Iterable[str]) -> None:
     """Put these values back on rollback. Call it before the change, so that it is reversed after it."""
     held = {}
@@ -33,7 +37,7 @@ def kept(tx: Transaction, objects: Iterable[Struct]) -> Iterator[None]:
     values = []
     for obj in objects:
         tx.apply_animation(obj)
-        paths = {curve.data_path for curve in curves_of(*playing(obj))}
+        paths = animated_paths(obj)
         hold_values(tx, obj, paths)
         for path in paths:
             with suppress(ValueError, AttributeError):

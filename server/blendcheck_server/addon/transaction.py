@@ -27,7 +27,7 @@ class Transaction:
         self.warnings: list[str] = []
         self.bones = Skeletons(self.on_rollback)
         self.lost_users: Counter[Struct] = Counter()  # per datablock, its users that are about to be deleted
-        self.animated: set[Struct] = set()  # objects whose new animation Blender has not yet applied
+        self.animated: set[Struct] = set()  # actions that are newly keyed or assigned, and not yet applied
         self._reversals: list[Callable[[], object]] = []
         self._touched: set[Hashable] = set()
         self._index: dict[Struct, dict[str, Struct]] = {}
@@ -147,7 +147,7 @@ class Transaction:
 
     def apply_animation(self, obj: Struct) -> None:
         """Between single calls Blender applies new keys to the object. In a batch, call this where that matters."""
-        if obj in self.animated:
+        if obj.animation_data and obj.animation_data.action in self.animated:
             self.evaluate()
 
     def preserve(self, datablock: Struct | None) -> None:

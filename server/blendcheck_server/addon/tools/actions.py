@@ -60,15 +60,8 @@ def action_set(tx: Transaction, object_name: str, action_name: str, keys: list[J
     if slot is None:
         raise ToolError(Code.ACTION_NOT_FOUND, f"The action {action.name!r} does not animate objects.")
 
-    existing = [curve.data_path for curve in keyframes.curves_of(action, slot)]
-    shared = keys and existing and action.users - action.use_fake_user > (keyframes.playing(obj)[0] == action)
-    others = [other for other in keyframes.players_of(slot) if other != obj] if shared else []
-    if names := [other.name for other in others if tx.alive(other)]:
-        tx.warn(f"{names} play the same channels of {action.name!r}, so the keys move them too.")
-    previous = [curve.data_path for curve in keyframes.curves_of(*keyframes.playing(obj))]
-    for moved in (obj, *others):
-        poses.hold_values(tx, moved, [*previous, *existing, *(path for path, _, _ in channels)])
-        tx.animated.add(moved)
+    _guard_poses(tx, obj, action, slot, [path for path, _, _ in channels])
+    tx.animated.add(action)
     keyframes.assign(tx, obj, action, slot)
     for path, frame, values in channels:
         keyframes.write_key(tx, action, slot, path, frame, values)
@@ -83,6 +76,21 @@ def _action(tx: Transaction, name: str, to_write: bool) -> Struct:
         return action
     action = find.named(tx, bpy.data.actions, name, Code.ACTION_NOT_FOUND)
     return find.editable(action) if to_write else action
+
+
+def _guard_poses(tx: Transaction, obj: Struct, action: Struct, slot: Struct, keyed: list[str]) -> None:
+    """Everything that plays the action is about to be posed anew, and whatever shares the slot gets the keys."""
+    shared = action.users - action.use_fake_user > (keyframes.playing(obj)[0] == action)
+    existing = [curve.data_path for curve in keyframes.curves_of(action, slot)]
+    if shared and tx.first_touch(action):
+        for other in bpy.data.objects:
+            if keyframes.playing(other)[0] == action:
+                poses.hold_values(tx, other, poses.animated_paths(other))
+    sharers = [other for other in keyframes.players_of(slot) if other != obj] if shared and keyed and existing else []
+    for moved in (obj, *sharers):
+        poses.hold_values(tx, moved, [*poses.animated_paths(moved), *existing, *keyed])
+    if names := [other.name for other in sharers if tx.alive(other)]:
+        tx.warn(f"{names} play the same channels of {action.name!r}, so the keys move them too.")
 
 
 def _channels(tx: Transaction, obj: Struct, key: Json) -> list[tuple[str, int, list[float]]]:

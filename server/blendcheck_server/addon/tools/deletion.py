@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from .. import find, keyframes, sockets
+from .. import find, sockets
 from ..blender import bpy
 from ..contract import Code, Json, ToolError, invalid
 from ..registry import Effect, Result, tool
@@ -57,7 +57,7 @@ def _node(tx: Transaction, names: Json) -> None:
 
 def _action(tx: Transaction, names: Json) -> None:
     action = find.editable(find.named(tx, bpy.data.actions, names["actionName"], Code.ACTION_NOT_FOUND))
-    if any(keyframes.playing(obj)[0] == action for obj in tx.animated):
+    if action in tx.animated:
         tx.evaluate()
     tx.delete(action)
 
