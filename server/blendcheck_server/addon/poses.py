@@ -31,6 +31,14 @@ def hold_values(tx: Transaction, obj: Struct, paths: Iterable[str]) -> None:
         tx.on_rollback(restore)
 
 
+def hold_players(tx: Transaction, action: Struct) -> None:
+    """A change to any slot of an action poses everything that plays it."""
+    if tx.first_touch(action) and action.users > action.use_fake_user:
+        for obj in bpy.data.objects:
+            if playing(obj)[0] == action:
+                hold_values(tx, obj, animated_paths(obj))
+
+
 @contextmanager
 def kept(tx: Transaction, objects: Iterable[Struct]) -> Iterator[None]:
     """Keep the animated values of these objects through the block, and through a rollback of it."""

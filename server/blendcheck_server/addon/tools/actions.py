@@ -56,6 +56,7 @@ def action_set(tx: Transaction, object_name: str, action_name: str, keys: list[J
     action = _action(tx, action_name, to_write=bool(keys))
     if keyframes.playing(obj)[0] != action:
         tx.apply_animation(obj)
+    poses.hold_players(tx, action)
     slot = keyframes.choose_slot(tx, obj, action, to_write=bool(keys))
     if slot is None:
         raise ToolError(Code.ACTION_NOT_FOUND, f"The action {action.name!r} does not animate objects.")
@@ -79,13 +80,9 @@ def _action(tx: Transaction, name: str, to_write: bool) -> Struct:
 
 
 def _guard_poses(tx: Transaction, obj: Struct, action: Struct, slot: Struct, keyed: list[str]) -> None:
-    """Everything that plays the action is about to be posed anew, and whatever shares the slot gets the keys."""
+    """The object is about to be posed anew, and whatever shares its slot gets the keys too."""
     shared = action.users - action.use_fake_user > (keyframes.playing(obj)[0] == action)
     existing = [curve.data_path for curve in keyframes.curves_of(action, slot)]
-    if shared and tx.first_touch(action):
-        for other in bpy.data.objects:
-            if keyframes.playing(other)[0] == action:
-                poses.hold_values(tx, other, poses.animated_paths(other))
     sharers = [other for other in keyframes.players_of(slot) if other != obj] if shared and keyed and existing else []
     for moved in (obj, *sharers):
         poses.hold_values(tx, moved, [*poses.animated_paths(moved), *existing, *keyed])
