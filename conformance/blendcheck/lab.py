@@ -53,14 +53,15 @@ class Lab:
             self._restart()
         if self.files.restore() or reload or start != self._start:
             self._start = None
-            self._load(case.fixture)
+            self._load(case.fixture, look=not (case.setup or case.mode))
             for step in case.setup:
                 answer = self._send(self.tool(step.command), self.host.expand(step.params))[0]
                 if not answer.ok:
                     raise Untested(f"the set-up call {step.command} was refused: {answer.summary()}")
             if case.mode and not self.ask("scene.enter", mode=case.mode, names=names, stay_out=stay_out):
                 raise Skip(f"{case.fixture} has no object for {case.mode} mode")
-            self._look(since=None)
+            if case.setup or case.mode:
+                self._look(since=None)
             self._start = start
         return self.state
 
@@ -141,26 +142,29 @@ class Lab:
         weakref.finalize(self.state, self._forgotten.append, self.state.number)
         return seen["changes"], seen["replaced"]
 
-    def _load(self, fixture: str) -> None:
+    def _load(self, fixture: str, look: bool) -> None:
+        """Open a fixture and perhaps take its snapshot. If that fails, no tool is to blame."""
         if fixture not in self._fixtures:
             raise CannotRun(f"no fixture {fixture!r}; {suggest(fixture, self._fixtures)}")
         source = self._fixtures[fixture]
         try:
             try:
-                self._open(source)
+                self._open(source, look)
             except Lost:  # An earlier call may have damaged this Blender, so only a new one can blame the file.
                 self._restart()
-                self._open(source)
+                self._open(source, look)
         except (CannotRun, Lost, OSError) as error:
             raise CannotRun(f"cannot open the fixture {source}: {error}") from None
 
-    def _open(self, source: Path) -> None:
+    def _open(self, source: Path, look: bool) -> None:
         """Open a copy, with copies of the files that it links to by relative path."""
         copied: set[str] = set()
         while missing := set(self.ask("scene.load", path=str(self.files.copy(source)))) - copied:
             copied |= missing
             if not [self.files.copy(source.parent / link) for link in missing if (source.parent / link).is_file()]:
                 break
+        if look:
+            self._look(since=None)
 
     def _restart(self) -> None:
         self.host.close()

@@ -159,6 +159,18 @@ class Observation:
         texts = (self.tool.description, *(function["docstring"] for function in functions))
         return next(filter(None, map(failure_modes, texts)), {})
 
+    def rebound(self, refs: list[Use], name: str | None = None) -> dict[str, Any]:
+        """This call's arguments, with another call's refs for its lookups and `name` for what it makes."""
+        arguments = self.arguments
+        offered = {ref.entity["kind"]: ref.name for ref in reversed(refs) if ref.entity}
+        for use in self.lookups:
+            if use.entity and use.entity["kind"] in offered:
+                arguments = jsontree.replaced(arguments, use.path, offered.pop(use.entity["kind"]))
+        for use in self.new_names if name else ():
+            if use.name == self.new_names[0].name:
+                arguments = jsontree.replaced(arguments, use.path, name)
+        return arguments
+
     @property
     def handler(self) -> Source | None:
         """Where to look in the add-on when no one line is to blame."""

@@ -56,7 +56,7 @@ class Study:
             if case.name == name:
                 return case
         if tool.name not in self.generated:
-            from blendcheck.cases import search
+            from blendcheck.cases import batches, search
 
             self._repeat_dead_end(tool.name, name)
             try:
@@ -64,7 +64,7 @@ class Study:
                     case for other in self.lab.tools.values() if not other.is_batch for case in self.successes(other)
                 )
                 found = (
-                    search.compose_batch(self.lab, tool, others)
+                    batches.compose(self.lab, tool, others)
                     if tool.is_batch
                     else search.find_case(self.lab, tool, self.options.seed)
                 )

@@ -17,6 +17,7 @@ class Point(TypedDict):
     key: str
     hit: int
     effect: str  # change, removal or push
+    cleanup: bool  # whether it is in a `finally` block
     stack: list[Source]  # innermost first
 
 

@@ -14,6 +14,8 @@ FAILURES = {
     "create_active_ref": ["refs-resolve"],
     "create_lowered_ref": ["refs-resolve"],
     "create_unlinked": ["refs-resolve"],
+    "rename_echo": ["refs-resolve"],
+    "duplicate_source_ref": ["refs-resolve"],
     "create_two_pushes": ["undo-step"],
     "create_no_push": ["undo-step"],
     "move_push_first": ["undo-step"],
@@ -34,6 +36,7 @@ FAILURES = {
     "create_codeless": ["envelope"],
     "create_narrow_schema": ["envelope"],
     "inspect_off_thread": ["main-thread"],
+    "count_off_thread": ["main-thread"],
     "move_in_a_worker": ["main-thread"],
     "move_pushing_in_edit_mode": ["context"],
     "move_leaving_the_mode": ["context"],
@@ -47,6 +50,7 @@ FAILURES = {
     "batch_partial": ["batch", "failure-modes"],
     "batch_shallow": ["batch"],
     "batch_primary_only": ["batch"],
+    "batch_last_step": ["batch"],
     "batch_marking": ["batch"],
 }
 WARNINGS = {"create_unlabelled": {"undo-step"}, "create_swallowing": {"rollback"}, "move_itemless": {"envelope"}}
@@ -153,3 +157,11 @@ def test_chains_find_and_shrink_what_needs_a_sequence(project, seed):
     if seed == 0:
         (project.folder / "test_replay.py").write_text(replays[0])
         assert "create_predicting: `objectName` is" in project.run("-q", module="pytest").out
+
+
+def test_a_generated_batch_tells_wrong_step_resolvers_apart(project):
+    outcome = project.configure(tools="correct batches").check(
+        "--check=batch", *(f"--tool={tool}" for tool in ("batch", "batch_shallow", "batch_last_step"))
+    )
+    assert set(outcome.having("fail")) == {"batch_shallow", "batch_last_step"}
+    assert set(outcome.having("pass")) == {"batch"}

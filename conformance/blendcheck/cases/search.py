@@ -1,15 +1,12 @@
 """Looks for arguments with which a tool succeeds and changes something, learning from each refusal."""
 
 import json
-from collections.abc import Iterable
-from typing import Any
 
 from blendcheck import jsontree
 from blendcheck.cases.draft import Draft
 from blendcheck.config import Case
 from blendcheck.errors import Untested
 from blendcheck.lab import Lab
-from blendcheck.observation import Observation
 from blendcheck.tool import Tool
 
 TRIES_PER_FIXTURE = 30
@@ -43,20 +40,3 @@ def find_case(lab: Lab, tool: Tool, seed: int) -> Case:
     if not idle:
         raise Untested(f"no generated call succeeded, so it needs a case; the last, {refusal}")
     return idle
-
-
-def compose_batch(lab: Lab, tool: Tool, others: Iterable[tuple[Case, Observation]]) -> Case:
-    """A batch of up to three of the other tools' calls."""
-    found: Case | None = None
-    commands: list[Any] = []
-    for case, seen in others:
-        if seen.data_changes and not case.setup and case.fixture == (found or case).fixture:
-            longer: list[Any] = [*commands, {"command": seen.tool.name, "params": case.arguments}]
-            attempt = Case(fixture=case.fixture, arguments={"commands": longer})
-            if lab.run(tool, attempt).reply.ok:
-                found, commands = attempt, longer
-        if len(commands) == 3:
-            break
-    if not found:
-        raise Untested("no batch of the other tools' calls succeeded, so it needs a case")
-    return found

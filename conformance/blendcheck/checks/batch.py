@@ -1,5 +1,6 @@
 """A batch is one all-or-nothing step that does what its commands do one by one."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -63,13 +64,13 @@ def _against(lab: Lab, seen: Observation, last_single: Observation, cause: str) 
 
 
 def _with_step_refs(literal: Commands, singles: list[Observation]) -> Iterator[Commands]:
-    """The same batch with `$step` wherever it can stand for a name: once bare, and once with `ref`."""
-    for bare in (True, False):
+    """The same batch with `$step` wherever it can stand for a name: bare or with `ref`, to the last or first step."""
+    for bare, order in itertools.product((True, False), (1, -1)):
         variant = literal
         for path, name in jsontree.strings(literal):
             if path[1] != "params":
                 continue
-            for number, earlier in enumerate(singles[: int(path[0])]):
+            for number, earlier in list(enumerate(singles[: int(path[0])]))[::order]:
                 options = [{"$step": number} if bare else {"$step": number, "ref": key} for key in earlier.reply.refs]
                 for option in (
                     option for option in options if steps.resolve(option, singles, jsontree.key_of(path)) == name

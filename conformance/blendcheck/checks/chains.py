@@ -10,7 +10,6 @@ import hypothesis
 from hypothesis import stateful
 from hypothesis import strategies as st
 
-from blendcheck import jsontree
 from blendcheck.chain import Broken, Chain, shrink
 from blendcheck.config import Case
 from blendcheck.errors import Skip
@@ -133,7 +132,7 @@ def _machine(search: _Search, examples: list[Example]) -> type[stateful.RuleBase
         @stateful.rule(target=refs, fed=refs, **calls)
         def call_with_refs(self, fed: list[Use], number: int, name: str | None, fault: int | None) -> Any:
             example = examples[number][1]
-            tool, arguments = example.tool.name, _rebound(example, fed, name)
+            tool, arguments = example.tool.name, example.rebound(fed, name)
             seen = search.step(lambda: self.chain.call(tool, arguments, fault))
             search.calls[tool] += 1
             return seen.refs if seen.reply.ok and seen.refs else stateful.multiple()
@@ -150,16 +149,3 @@ def _machine(search: _Search, examples: list[Example]) -> type[stateful.RuleBase
             search.step(getattr(self.chain, direction))
 
     return Machine
-
-
-def _rebound(example: Observation, fed: list[Use], name: str | None) -> dict[str, Any]:
-    """The example's arguments, with an earlier call's refs for its lookups and `name` for what it makes."""
-    arguments = example.arguments
-    offered = {ref.entity["kind"]: ref.name for ref in reversed(fed) if ref.entity}
-    for use in example.lookups:
-        if use.entity and use.entity["kind"] in offered:
-            arguments = jsontree.replaced(arguments, use.path, offered.pop(use.entity["kind"]))
-    for use in example.new_names if name else ():
-        if use.name == example.new_names[0].name:
-            arguments = jsontree.replaced(arguments, use.path, name)
-    return arguments

@@ -1,5 +1,6 @@
 """A returned name is the real name of what the call made or touched, and the next tool accepts it."""
 
+import json
 from collections.abc import Iterator
 
 from blendcheck import jsontree
@@ -14,7 +15,7 @@ from blendcheck.tool import Tool
 from blendcheck.verdict import Verdict, finding
 from blendcheck.vocabulary import CONTRACT_KINDS, kind_of, words
 
-MAX_CONSUMERS_TRIED = 6
+MAX_CONSUMERS_TRIED = 40
 FIX = "return the `.name` of the thing itself, read after Blender has named it"
 
 
@@ -27,6 +28,11 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
         study.lab.run(tool, case)
         again = study.lab.call(tool, case.arguments)  # Now the name is taken.
         findings = list(judge(again, first=seen)) if again.reply.ok else []
+    if seen.new_names and not findings:  # A rename meets a taken name only when it is given one.
+        accepted = (
+            other for bad, other, _ in study.bad_calls(tool, case) if bad.sort == "clash" and other and other.reply.ok
+        )
+        findings = [found for other in accepted for found in judge(other, first=seen)][:1]
     if not findings:
         findings = list(_rejected(study, case, seen))
     for found, ref in ((found, ref) for found in findings for ref in seen.refs if f"`{ref.key}`" in found["title"]):
@@ -60,7 +66,7 @@ def judge(seen: Observation, first: Observation | None = None) -> Iterator[Findi
             continue
         twins = [name for name in unreported if without_suffix(name) == without_suffix(ref.name)]
         asked_for = any(use.name == ref.name for use in seen.new_names)
-        if twins and (ref.key in naming_new or asked_for or not seen.touched(ref.name)):
+        if twins and (ref.key in naming_new or asked_for or not _is_changed(seen, kind_name, ref.name)):
             title = f"{said}, but Blender named the new {kind_name} {twins[0]!r}"
             yield finding(
                 seen,
@@ -81,6 +87,10 @@ def judge(seen: Observation, first: Observation | None = None) -> Iterator[Findi
         ):
             title = f"{said}, which the call neither made nor touched"
             yield finding(seen, "the primary ref names something else", title, changes=seen.data_changes, fix=FIX)
+
+
+def _is_changed(seen: Observation, kind: str, name: str) -> bool:
+    return any(f"{kind}s[{json.dumps(name, ensure_ascii=False)}]" in change["path"] for change in seen.data_changes)
 
 
 def _is_returned(seen: Observation, name: str) -> bool:

@@ -52,7 +52,7 @@ def sweep(lab: Lab, tool: Tool, case: Case, *, exhaustive: bool, only: int | Non
             continue
         try:
             trial = lab.run(tool, case, fault=point)
-            if not trial.trace["fired"]:
+            if not trial.trace["fired"] or _only_broke_cleanup(point, trial, whole):
                 continue
             found = _swallowed(lab, trial, whole) if trial.reply.ok else debris.left_by(lab, trial)
         except Lost as error:
@@ -64,9 +64,16 @@ def sweep(lab: Lab, tool: Tool, case: Case, *, exhaustive: bool, only: int | Non
             merged.setdefault(debris.signature(found), found)["faults"].append(number)
         if trial is None:  # The states to compare with have gone with that Blender.
             break
-    if points and not tried:
+    if points and not tried and not all(point["cleanup"] for point in points):
         raise Untested("no fault fired: the call takes another path each time it is made")
     return Verdict(list(merged.values()), f"clean at {count(len(tried), 'fault point')}", points=tried)
+
+
+def _only_broke_cleanup(point: Point, trial: Observation, whole: Observation) -> bool:
+    """A `finally` block puts back what a call borrowed. No tool can put that back if the block itself fails."""
+    work = {change["path"] for change in whole.changes}
+    left = {change["path"] for change in trial.changes}
+    return point["cleanup"] and bool(left) and not (left & work or trial.steps_added or trial.reply.ok)
 
 
 def _swallowed(lab: Lab, trial: Observation, whole: Observation) -> Finding | None:

@@ -72,7 +72,7 @@ def _place(path: Path, name: str, package: str | None) -> tuple[str, Path]:
             archive.extractall(unpacked)
         path = min(unpacked.rglob("__init__.py"), key=lambda file: len(file.parts)).parent
         name = path.name
-    rewrite.install(path.resolve(), faults.call_hook, faults.store_hook)
+    rewrite.install(path.resolve(), faults.HOOKS)
     if package:
         _import_file(name.partition(".")[0], Path(package))
     elif (path / "blender_manifest.toml").is_file():

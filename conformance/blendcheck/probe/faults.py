@@ -58,6 +58,16 @@ def store_hook(site: int, target: Any, attribute: str | None, deleting: bool) ->
     return target
 
 
+def read_hook(site: int, module: Any) -> Any:
+    if recording := _recording:
+        recording.sites[site] = threading.get_ident()
+        _reach("read")
+    return module
+
+
+HOOKS: dict[str, Any] = {rewrite.CALL_HOOK: call_hook, rewrite.STORE_HOOK: store_hook, rewrite.READ_HOOK: read_hook}
+
+
 def learn_idle() -> None:
     """Note what the add-on's timers do with no call to serve. That is no tool's work."""
     begin()
@@ -146,7 +156,8 @@ def _key(stack: Stack) -> str:
 
 
 def _point(stack: Stack, hit: int, effect: Effect) -> Point:
-    return {"key": _key(stack), "hit": hit, "effect": effect, "stack": _sources(stack[:4])}
+    cleanup = any(line in rewrite.modules[path].cleanup for path, line in stack)
+    return {"key": _key(stack), "hit": hit, "effect": effect, "cleanup": cleanup, "stack": _sources(stack[:4])}
 
 
 def _sources(stack: Stack) -> list[Source]:

@@ -1,6 +1,7 @@
 """Rewrites the add-on's modules as they are imported, so that every call and store passes through a hook.
 
-`f(x)` becomes `call_hook(site, f)(x)` and `a.b = v` becomes `store_hook(site, a, "b", False).b = v`. The hooks
+`f(x)` becomes `call_hook(site, f)(x)` and `a.b = v` becomes `store_hook(site, a, "b", False).b = v`;
+`bpy.data` and `bpy.context` become `read_hook(site, bpy).data`. The hooks
 hand back their argument, so frames, `super()` and evaluation order stay as written.
 """
 
@@ -14,6 +15,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 CALL_HOOK = "__blendcheck_call__"
+READ_HOOK = "__blendcheck_read__"
 STORE_HOOK = "__blendcheck_store__"
 
 
@@ -27,6 +29,7 @@ class Function(NamedTuple):
 class Module(NamedTuple):
     file: str  # relative to the add-on's folder
     lines: list[str]
+    cleanup: set[int]  # the lines in `finally` blocks
 
 
 class Site(NamedTuple):
@@ -39,10 +42,9 @@ modules: dict[str, Module] = {}  # by absolute path
 sites: list[Site] = []
 
 
-def install(root: Path, call_hook: Callable[..., Any], store_hook: Callable[..., Any]) -> None:
+def install(root: Path, hooks: dict[str, Callable[..., Any]]) -> None:
     """Rewrite each source file at or under `root`, however it gets imported. No bytecode is read or written."""
-    setattr(builtins, CALL_HOOK, call_hook)
-    setattr(builtins, STORE_HOOK, store_hook)
+    vars(builtins).update(hooks)
     plain = SourceFileLoader.get_code
 
     def get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
@@ -51,7 +53,7 @@ def install(root: Path, call_hook: Callable[..., Any], store_hook: Callable[...,
             return plain(loader, fullname)
         source = importlib.util.decode_source(path.read_bytes())
         name = path.name if path == root else path.relative_to(root).as_posix()
-        modules[loader.path] = module = Module(name, source.split("\n"))
+        modules[loader.path] = module = Module(name, source.split("\n"), set())
         tree = ast.parse(source, loader.path)
         _rewrite(tree, module, None)
         return compile(tree, loader.path, "exec", dont_inherit=True)
@@ -74,6 +76,10 @@ def _rewrite(node: ast.AST, module: Module, function: Function | None) -> None:
     elif isinstance(node, ast.Attribute | ast.Subscript) and type(node.ctx) is not ast.Load:
         details = (getattr(node, "attr", None), type(node.ctx) is ast.Del)
         node.value = _hooked(STORE_HOOK, Site(module, node.lineno, function), node.value, *details)
+    elif type(node) is ast.Attribute and node.attr in ("data", "context") and getattr(node.value, "id", "") == "bpy":
+        node.value = _hooked(READ_HOOK, Site(module, node.lineno, function), node.value)
+    elif type(node) is ast.Try and node.finalbody:
+        module.cleanup.update(range(node.finalbody[0].lineno, (node.end_lineno or 0) + 1))
     elif type(node) is ast.AugAssign and type(node.target) is ast.Name:
         # `location += step` writes through to the object that owns the vector.
         name = ast.copy_location(ast.Name(node.target.id, ast.Load()), node.target)

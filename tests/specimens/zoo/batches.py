@@ -9,9 +9,9 @@ BATCH = {"commands": {"type": "array", "items": COMMAND}}
 BATCHABLE = ("create_empty", "create_armature", "create_cube", "bone_add", "move_object", "hide_objects")
 
 
-def resolve(value, done, key, deep=True, by_key=True):
+def resolve(value, done, key, deep=True, by_key=True, last=False):
     if isinstance(value, dict) and "$step" in value:
-        refs = done[value["$step"]]
+        refs = done[-1 if last else value["$step"]]
         return refs[value["ref"]] if "ref" in value else (by_key and refs.get(key)) or next(iter(refs.values()))
     return [resolve(item, done, key) for item in value] if deep and isinstance(value, list) else value
 
@@ -60,6 +60,12 @@ def batch_shallow(commands):
 def batch_primary_only(commands):
     with step():
         return run_all(commands, by_key=False)
+
+
+@tool(BATCH)
+def batch_last_step(commands):
+    with step():
+        return run_all(commands, last=True)
 
 
 @tool(BATCH)

@@ -20,6 +20,7 @@ from .correct import (
     list_objects,
     move_object,
     new_rig,
+    rename_object,
     rig_create,
 )
 from .kit import NAME, Refusal, assign, find, free, new_object, object_mode_only, step, tool
@@ -76,6 +77,19 @@ def create_unlinked(name):
         on_failure(bpy.data.objects.remove, obj)
         obj.use_fake_user = True
         return {"objectName": obj.name}
+
+
+@tool(TARGET | {"newName": NAME}, description=ANY_NAME)
+def rename_echo(objectName, newName):
+    rename_object(objectName, newName)
+    return {"objectName": newName}
+
+
+@tool(TARGET)
+def duplicate_source_ref(objectName):
+    with step() as on_failure:
+        new_object(on_failure, objectName, find(objectName).data)
+    return {"objectName": objectName}
 
 
 # undo-step
@@ -276,6 +290,11 @@ def move_itemless(objectName, location):
 @tool(TARGET, off_thread=True, hints={"readOnlyHint": True})
 def inspect_off_thread(objectName):
     return {"objectName": find(objectName).name}
+
+
+@tool({}, off_thread=True)
+def count_off_thread():
+    return {"objectNames": [obj.name for obj in bpy.data.objects]}
 
 
 @tool(MOVE)

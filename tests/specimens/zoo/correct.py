@@ -56,6 +56,27 @@ def move_or_refuse(objectName, location):
     return move_object(objectName, location)
 
 
+@tool(TARGET | {"newName": NAME}, description=ANY_NAME)
+def rename_object(objectName, newName):
+    with step() as on_failure:
+        if objectName not in bpy.data.objects:
+            raise Refusal("FAILED", "no such object")
+        obj = find(objectName)
+        assign(on_failure, obj, "name", newName)
+        return {"objectName": obj.name}
+
+
+@tool({}, hints={"readOnlyHint": True})
+def sample_frame():
+    scene = bpy.context.scene
+    frame = scene.frame_current
+    try:
+        scene.frame_set(3)
+        return {}
+    finally:
+        scene.frame_set(frame)
+
+
 @tool(MANY)
 def hide_objects(objectNames):
     with step() as on_failure:

@@ -1,0 +1,45 @@
+"""Composes a batch from the other tools' calls, such that a wrong `$step` would show."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+from blendcheck import steps
+from blendcheck.config import Case
+from blendcheck.errors import Untested
+from blendcheck.lab import Lab
+from blendcheck.observation import Observation
+from blendcheck.tool import Tool
+
+MAX_EXAMPLES = 30
+MAX_COMMANDS = 7
+
+
+def compose(lab: Lab, tool: Tool, others: Iterable[tuple[Case, Observation]]) -> Case:
+    """Make something twice, then use each of the two, then whatever else the batch takes."""
+    usable = list(islice(((case, seen) for case, seen in others if seen.data_changes and not case.setup), MAX_EXAMPLES))
+    usable.sort(key=lambda pair: (bool(pair[1].lookups), -len(pair[1].refs)))  # makers first
+    case = Case(fixture=usable[0][0].fixture if usable else "")
+    commands: list[Any] = []
+    done: list[Observation] = []
+
+    def append(example: Observation, attempts: list[dict[str, Any]]) -> bool:
+        for params in attempts:
+            longer = [*commands, {"command": example.tool.name, "params": params}]
+            if lab.run(tool, case.model_copy(update={"arguments": {"commands": longer}})).reply.ok:
+                lab.reset(case)
+                commands[:], done[:] = longer, steps.run_singly(lab, longer)
+                return True
+        return False
+
+    for _, example in usable:
+        if not example.lookups and not done and append(example, [example.arguments]):
+            append(example, [example.arguments, example.rebound([], "Second")])
+        elif example.lookups and len(commands) < MAX_COMMANDS:
+            sources = done[:2] if len(done) % 2 else done[1::-1]
+            append(example, [*(example.rebound(source.refs) for source in sources), example.arguments])
+    for example in done[2:3]:  # Use the first again, now that a later step has returned it under a second key.
+        append(example, [example.rebound([], "Third"), example.arguments])
+    if not commands:
+        raise Untested("no batch of the other tools' calls succeeded, so it needs a case")
+    return case.model_copy(update={"arguments": {"commands": commands}})
