@@ -1,5 +1,6 @@
 """Reads geometry, the same way whether or not it is being edited."""
 
+import re
 from itertools import chain
 from typing import Any
 
@@ -12,8 +13,10 @@ from blendcheck.state.values import Attribute, Bulk, Geometry, make
 
 _TOPOLOGY = frozenset({".edge_verts", ".corner_vert", ".corner_edge"})
 _SELECTION = (".select", ".uv_select", ".vs.", ".es.")
-# Blender makes and drops these as it likes while they hold only zeros, like all whose name starts with a dot.
-_OPTIONAL = frozenset({"sharp_face", "sharp_edge", "material_index", "uv_seam", "freestyle_edge", "freestyle_face"})
+# Blender makes and drops these as it likes while they hold only zeros.
+_OPTIONAL = re.compile(
+    r"sharp_(face|edge)|material_index|\.?uv_seam|freestyle_(face|edge)|\.hide_(vert|edge|poly)|\.sculpt_mask|\.pn\..*"
+)
 _GREASE_PENCIL = "GreasePencilv3" if hasattr(bpy.types, "GreasePencilv3") else "GreasePencil"
 _OTHER_GEOMETRY = ("Curves", "PointCloud", "GreasePencilDrawing", _GREASE_PENCIL)
 _FREESTYLE_IS_APART = "use_freestyle_mark" in bpy.types.MeshEdge.bl_rna.properties
@@ -43,7 +46,7 @@ def _attributes(owner: Any) -> tuple[dict[str, Bulk], dict[str, Attribute], dict
             # Without `.selection`, all is selected. Blender 5.0 can leave a `.select_edge` of another type, unfilled.
             if (data_type == "BOOLEAN" and 1 in values.data) or name == ".selection":
                 selection[name] = make(Attribute, (attribute.domain, data_type, values))
-        elif not ((name in _OPTIONAL or name[:1] == ".") and _is_zero(values)):
+        elif not (_OPTIONAL.fullmatch(name) and _is_zero(values)):
             data[name] = make(Attribute, (attribute.domain, data_type, values))
     return topology, data, selection
 

@@ -56,6 +56,7 @@ class Plan:
 
     def __init__(self, struct: Any, only: Container[str] | None = None) -> None:
         rna = struct.bl_rna
+        self._class = type(struct)
         self._owners = (*refs.lineage(rna), "*")
         specials = {name: how for owner in self._owners for name, how in _specials.get(owner, {}).items()}
         props = [
@@ -80,9 +81,16 @@ class Plan:
     def _lists(self, entries: frozenset[str], prop: Any) -> bool:
         return prop.identifier in _names(entries, self._owners)
 
+    def _is_stored(self, prop: Any) -> bool:
+        """Whether `stored` reads it. Blender adds many of its own node settings at run time too."""
+        if not prop.is_runtime or "Node" not in self._owners:
+            return bool(prop.is_runtime)
+        namespaces = [vars(base) for base in self._class.__mro__]
+        return any(prop.identifier in {*names, *names.get("__annotations__", ())} for names in namespaces)
+
     def _is_state(self, prop: Any) -> bool:
-        # `stored` reads what add-ons add at run time, and the `bl_...` properties describe a class.
-        if prop.is_runtime or prop.is_registered or self._lists(_LEFT_OUT, prop):
+        """The registered properties, `bl_...`, describe a class and not the scene."""
+        if prop.is_registered or self._is_stored(prop) or self._lists(_LEFT_OUT, prop):
             return False
         return (
             not prop.is_readonly or prop.type in ("POINTER", "COLLECTION") or self._lists(rules.READ_ONLY_STATE, prop)

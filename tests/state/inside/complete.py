@@ -1,12 +1,15 @@
 """Each kind of state is seen, at a path that says where."""
 
+from contextlib import suppress
+
 import bpy
 import pytest
-from scene import FIXTURES, changes, data_changes, lines, load, run
+from scene import FIXTURES, changes, data_changes, every_node, lines, load, run
 
 from blendcheck.state.capture import take
 from blendcheck.state.change import describe, is_context, is_outside_undo
 from blendcheck.state.contents import contents
+from blendcheck.state.reader import record
 
 CURVE = "D.actions['Slide'].layers[0].strips[0].channelbags[0].fcurves[0]"
 CURVE_PATH = 'actions["Slide"].layers["Layer"].strips[0].channelbags[0].fcurves.find("delta_location", index=0)'
@@ -147,6 +150,81 @@ def test_every_type_of_attribute(kind):
             else 1,
         )
     assert [change["path"] for change in changes(before)] == ['meshes["Cube"].attributes["A"].data[2]']
+
+
+def settings(struct):
+    """Change each number, switch and menu that the struct's own type declares, and yield those that took."""
+    for prop in struct.bl_rna.properties:
+        name = prop.identifier
+        is_plain = prop.type in ("BOOLEAN", "INT", "FLOAT", "ENUM") and not getattr(prop, "is_array", False)
+        if not is_plain or prop.is_readonly or name in struct.bl_rna.base.properties:
+            continue
+        old = getattr(struct, name)
+        if prop.type == "ENUM":
+            others = [{item} if prop.is_enum_flag else item for item in prop.enum_items.keys()]  # noqa: SIM118
+        else:
+            others = [not old] if prop.type == "BOOLEAN" else [old + 1, old - 1]
+        for value in others:
+            with suppress(TypeError, ValueError, AttributeError):
+                setattr(struct, name, value)
+            if getattr(struct, name) != old:
+                yield f"{struct.bl_rna.identifier}.{name}"
+                break
+
+
+def nodes():
+    for kind in ("ShaderNodeTree", "GeometryNodeTree", "CompositorNodeTree", "TextureNodeTree"):
+        tree = bpy.data.node_groups.new(kind, kind)
+        for node in every_node(tree):
+            yield node
+            tree.nodes.clear()
+
+
+def modifiers():
+    cube = bpy.data.objects.new("Cube", bpy.data.meshes.new("Cube"))
+    for kind in bpy.types.Modifier.bl_rna.properties["type"].enum_items.keys():  # noqa: SIM118
+        if modifier := cube.modifiers.new("M", kind):
+            yield modifier
+            cube.modifiers.clear()
+
+
+def constraints():
+    empty = bpy.data.objects.new("Empty", None)
+    for kind in bpy.types.Constraint.bl_rna.properties["type"].enum_items.keys():  # noqa: SIM118
+        yield empty.constraints.new(kind)
+        empty.constraints.clear()
+
+
+@pytest.mark.parametrize("structs", [nodes, modifiers, constraints])
+def test_every_setting_of_every_type(structs):
+    load("empty")
+    seen = {}
+    for struct in structs():
+        before = record(struct)
+        for name in settings(struct):
+            after = record(struct)
+            seen[name], before = before != after, after
+    assert len(seen) > 200
+    assert [name for name, is_seen in seen.items() if not is_seen] == []
+
+
+def test_a_node_that_an_addon_defines():
+    class Dial(bpy.types.ShaderNodeCustomGroup):
+        bl_label = "Dial"
+        turns: bpy.props.IntProperty()
+        computed: bpy.props.IntProperty(get=lambda _: calls.append("getter") or 0)
+
+        def init(self, context):
+            calls.append("init")
+
+    before, calls = load("stage"), []
+    bpy.utils.register_class(Dial)
+    bpy.data.materials["Paint"].node_tree.nodes.new("Dial").turns = 2
+    [change] = data_changes(before)
+    assert change["after"]["fields"][".turns"] == 2
+    assert calls == ["init"]
+    load("empty")
+    bpy.utils.unregister_class(Dial)
 
 
 def test_geometry_node_input():

@@ -5,7 +5,7 @@ import random
 
 import bpy
 import pytest
-from scene import changes, data_changes, enter, leave, lines, load, run
+from scene import changes, data_changes, enter, every_node, leave, lines, load, run
 
 from blendcheck.state.capture import take
 from blendcheck.state.change import describe
@@ -263,14 +263,7 @@ def test_one_of_everything_is_read_and_described_without_a_trace():
         assert len(stack) > 20
     for kind in ("ShaderNodeTree", "GeometryNodeTree", "CompositorNodeTree", "TextureNodeTree"):
         tree = bpy.data.node_groups.new(kind, kind)
-        for name in dir(bpy.types):
-            cls = getattr(bpy.types, name)
-            if isinstance(cls, type) and issubclass(cls, bpy.types.Node) and cls.is_registered_node_type():
-                try:
-                    tree.nodes.new(name)
-                except RuntimeError:
-                    continue
-        assert len(tree.nodes) > 20
+        assert len(list(every_node(tree))) > 20
     arguments = {
         "curves": ["FONT"],
         "images": [2, 2],

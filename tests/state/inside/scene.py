@@ -57,3 +57,14 @@ def run(code):
 
     names = {"bpy": bpy, "bmesh": bmesh, "C": bpy.context, "D": bpy.data, "enter": enter, "leave": leave}
     exec(code, names | {name.lower(): item for name, item in bpy.data.objects.items()})
+
+
+def every_node(tree):
+    """Add a node of each type that the tree takes."""
+    for name in dir(bpy.types):
+        cls = getattr(bpy.types, name)
+        if isinstance(cls, type) and issubclass(cls, bpy.types.Node) and cls.is_registered_node_type():
+            try:
+                yield tree.nodes.new(name)
+            except RuntimeError:
+                continue
