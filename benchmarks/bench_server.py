@@ -21,7 +21,7 @@ from pathlib import Path
 from mcp import Client, StdioServerParameters
 
 CALLS = 50
-SCENE_SIZES = (0, 1000, 10_000)
+SCENE_SIZES = (0, 1000, 5000)
 PEER = "dcc-mcp-blender==0.2.26"
 PEER_SETTINGS = {"DISABLE_TELEMETRY": "1", "DCC_MCP_DISABLE_TELEMETRY": "1", "DCC_MCP_GATEWAY_PORT": "0"}
 
@@ -100,7 +100,13 @@ async def start_peer(stack, python, folder):
     assert url.startswith("http://127.0.0.1:"), url
     client = await stack.enter_async_context(Client(url, mode="legacy"))
     await timed(client, "load_skill", {"skill_name": "blender-objects"})
-    return client
+    # The client looks for the output schema of an unlisted tool on every call, which would count against the server.
+    page, names = await client.list_tools(), []
+    while True:
+        names += [tool.name for tool in page.tools]
+        if not page.next_cursor:
+            return client, next(name for name in names if name.endswith("create_object"))
+        page = await client.list_tools(cursor=page.next_cursor)
 
 
 async def single_calls(size, folder, peer_python, burst):
@@ -117,8 +123,8 @@ async def single_calls(size, folder, peer_python, burst):
             "floor": lambda number: timed(floor, "object_create", cube(number)),
         }
         if peer_python and not size:
-            peer = await start_peer(stack, peer_python, folder)
-            calls[PEER] = lambda number: timed(peer, "create_object", {"name": cube(number)["name"]})
+            peer, create = await start_peer(stack, peer_python, folder)
+            calls[PEER] = lambda number: timed(peer, create, {"name": cube(number)["name"]})
         times = {name: [] for name in calls}
         for first in range(0, CALLS, burst):
             for name, call in calls.items():
