@@ -7,9 +7,15 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 from blendcheck.text import clip, printable
 
-_NAME = r'\["(?:[^"\\]|\\.)*"(?:, "(?:[^"\\]|\\.)*")?\]'
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_NAME = rf"\[{_QUOTED}(?:, {_QUOTED})?\]"
+_LINKED = re.compile(rf"^\w+\[{_QUOTED}, ")
 _OUTSIDE_UNDO = re.compile(
     rf"(?:context\.)?(?:scenes{_NAME}\.(?:cursor|tool_settings)|images{_NAME}\.pixels|brushes|palettes{_NAME}\.colors)\b"
+)
+# Blender makes and drops these as it likes while they hold only zeros.
+OPTIONAL_ATTRIBUTE = re.compile(
+    r"sharp_(face|edge)|material_index|\.?uv_seam|freestyle_(face|edge)|\.hide_(vert|edge|poly)|\.sculpt_mask|\.pn\..*"
 )
 
 
@@ -30,8 +36,17 @@ def is_context(change: Change) -> bool:
 
 
 def is_outside_undo(change: Change) -> bool:
-    """Whether Blender's undo leaves this state as it is, whatever the tool pushed."""
+    """Whether Blender's undo goes its own way with this state, whatever the tool pushed."""
+    if "users" in change and (
+        shape(change) == "libraries[]" or (not change["users"] and _LINKED.search(change["path"]))
+    ):
+        return True
     return _OUTSIDE_UNDO.match(change["path"]) is not None
+
+
+def shape(change: Change) -> str:
+    """Its path without names and indices: `objects[].location`."""
+    return re.sub(rf"{_NAME}|\[[\d:]+\]", "[]", change["path"])
 
 
 def describe(change: Change) -> str:

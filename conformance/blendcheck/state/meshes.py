@@ -1,6 +1,5 @@
 """Reads geometry, the same way whether or not it is being edited."""
 
-import re
 from itertools import chain
 from typing import Any
 
@@ -8,15 +7,12 @@ import bpy
 import numpy as np
 
 from blendcheck.state import bulk, reader, refs
+from blendcheck.state.change import OPTIONAL_ATTRIBUTE
 from blendcheck.state.reader import special
 from blendcheck.state.values import Attribute, Bulk, Geometry, make
 
 _TOPOLOGY = frozenset({".edge_verts", ".corner_vert", ".corner_edge"})
 _SELECTION = (".select", ".uv_select", ".vs.", ".es.")
-# Blender makes and drops these as it likes while they hold only zeros.
-_OPTIONAL = re.compile(
-    r"sharp_(face|edge)|material_index|\.?uv_seam|freestyle_(face|edge)|\.hide_(vert|edge|poly)|\.sculpt_mask|\.pn\..*"
-)
 _GREASE_PENCIL = "GreasePencilv3" if hasattr(bpy.types, "GreasePencilv3") else "GreasePencil"
 _OTHER_GEOMETRY = ("Curves", "PointCloud", "GreasePencilDrawing", _GREASE_PENCIL)
 _FREESTYLE_IS_APART = "use_freestyle_mark" in bpy.types.MeshEdge.bl_rna.properties
@@ -46,7 +42,7 @@ def _attributes(owner: Any) -> tuple[dict[str, Bulk], dict[str, Attribute], dict
             # Without `.selection`, all is selected. Blender 5.0 can leave a `.select_edge` of another type, unfilled.
             if (data_type == "BOOLEAN" and 1 in values.data) or name == ".selection":
                 selection[name] = make(Attribute, (attribute.domain, data_type, values))
-        elif not (_OPTIONAL.fullmatch(name) and _is_zero(values)):
+        elif not (OPTIONAL_ATTRIBUTE.fullmatch(name) and _is_zero(values)):
             data[name] = make(Attribute, (attribute.domain, data_type, values))
     return topology, data, selection
 

@@ -279,8 +279,8 @@ def test_a_linked_datablock_may_share_a_name():
     ("edit", "line"),
     [
         ("enter('Cube', 'EDIT')", '~ context.mode  "OBJECT" -> "EDIT_MESH"'),
-        ("floor.select_set(True)", '+ context.selected_objects["Floor"]'),
-        ("C.view_layer.objects.active = rig", '~ context.active_object  objects["Cube"] -> objects["Rig"]'),
+        ("cube.select_set(True)", '+ context.selected_objects["Cube"]'),
+        ("C.view_layer.objects.active = rig", '~ context.active_object  objects["Floor"] -> objects["Rig"]'),
         (
             "cube.data.vertices[0].select = False",
             '~ context.meshes["Cube"].attributes[".select_vert"].data[0]  True -> False',

@@ -8,7 +8,7 @@ import pytest
 from scene import changes, data_changes, enter, every_node, leave, lines, load, run
 
 from blendcheck.state.capture import take
-from blendcheck.state.change import describe
+from blendcheck.state.change import describe, is_outside_undo
 from blendcheck.state.compare import diff
 
 FIXTURES = ["empty", "stage", "rig", "studio"]
@@ -21,6 +21,27 @@ def test_reopening(name):
     load("rig")
     load(name)
     assert changes(before) == []
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "C.object.modifiers.new('M', 'PARTICLE_SYSTEM')",
+        "C.scene.frame_end = 40",
+        "bpy.ops.object.shade_auto_smooth()",
+        "bpy.ops.object.quick_fur()",
+    ],
+)
+def test_what_blender_does_by_itself_on_undo_and_redo(edit):
+    before = load("studio")
+    bpy.ops.ed.undo_push()
+    run(f"{edit}; C.view_layer.update()")
+    bpy.ops.ed.undo_push()
+    after = take()
+    for move, state in ((bpy.ops.ed.undo, before), (bpy.ops.ed.redo, after)):
+        move()
+        bpy.context.view_layer.update()
+        assert [describe(change) for change in changes(state) if not is_outside_undo(change)] == []
 
 
 @pytest.mark.parametrize("name", FIXTURES)
