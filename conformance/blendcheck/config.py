@@ -8,15 +8,25 @@ import sys
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    PrivateAttr,
+    ValidationError,
+    model_validator,
+)
 
 from blendcheck.errors import CannotRun
 from blendcheck.text import printable
 
 FILE_NAME = "blendcheck.toml"
 MAX_BYTES = 10_000_000
+PLACEHOLDERS = ("{root}", "{python}", "{port}", "{port2}", "{tmp}")
 Mode = Literal["object", "edit", "edit-armature", "pose"]
 
 # A wheel carries the reference config, goldens and scenes inside the package; a checkout has them at its root.
@@ -35,6 +45,16 @@ class Table(BaseModel):
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key {key!r}; {suggest(key, cls.model_fields)}")
         return table
+
+
+def _no_misspelt_placeholder(value: str | int) -> str | int:
+    for word in re.findall(r"(?<!\$)\{ *\w+ *\}", str(value)):
+        if word not in PLACEHOLDERS and (meant := word.lower().replace(" ", "")) in PLACEHOLDERS:
+            raise ValueError(f"{word} is no placeholder; did you mean {meant}?")
+    return value
+
+
+Environment = dict[str, Annotated[str | int, AfterValidator(_no_misspelt_placeholder)]]
 
 
 class Command(Table):
@@ -78,7 +98,7 @@ class Gateway(Table):
 class ServerSettings(Table):
     command: list[str] | None = Field(default=None, min_length=1)
     url: str | None = Field(default=None, pattern=r"^https?://")
-    env: dict[str, str | int] = {}
+    env: Environment = {}
     headers: dict[str, str] = {}
     setup: list[Command] = []
     gateway: Gateway | None = None
@@ -94,7 +114,7 @@ class ServerSettings(Table):
 class BlenderSettings(Table):
     addon: str = Field(min_length=1)
     start: str | None = None
-    env: dict[str, str | int] = {}
+    env: Environment = {}
     fixtures: list[str] = []
     executable: str | None = None
     python: str | None = None
@@ -181,19 +201,29 @@ def find(file: Path | None = None, *, reference: bool = False, folder: Path | No
 
 def load(path: Path) -> Config:
     table = _read(path)
-    if path.name == "pyproject.toml":
+    if "tool" in table or path.name == "pyproject.toml":
         table = table.get("tool", {}).get("blendcheck", {})
     try:
         config = Config.model_validate(table)
     except ValidationError as error:
         problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"][:8])) or "top level"
+        where = ".".join(_written(problem["loc"], table)[:8]) or "top level"
         raise CannotRun(printable(f"{path}: {where}: {problem['msg'].removeprefix('Value error, ')}")) from None
     config._path = path.parent.resolve() / path.name
     _check_fixtures(config)
     for tool, settings in config.tools.items():
         _name_cases(config, tool, settings.cases)
     return config
+
+
+def _written(location: tuple[str | int, ...], table: Any) -> list[str]:
+    """An error's location, without the names that pydantic adds for the members of a union."""
+    parts = []
+    for part in location:
+        if isinstance(table, dict | list) and not (isinstance(table, list) and isinstance(part, str)):
+            parts.append(str(part))
+            table = table.get(part, table) if isinstance(table, dict) else table[int(part)]
+    return parts
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What checks work with: put Blender in a start state, call a tool, undo, and see what changed."""
 
 import weakref
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,8 @@ from blendcheck.config import Case, Config, suggest
 from blendcheck.errors import CannotRun, Lost, Skip, Untested
 from blendcheck.files import Files
 from blendcheck.host import Host
-from blendcheck.observation import Observation, State
-from blendcheck.state.change import Change
+from blendcheck.observation import Observation, State, data_only
+from blendcheck.state.change import Change, shape
 from blendcheck.tool import Tool
 from blendcheck.trace import Point, Source
 
@@ -105,6 +106,12 @@ class Lab:
     def diff(self, before: State, after: State) -> list[Change]:
         return list(self.ask("scene.difference", before=before.number, after=after.number))
 
+    def contrast(self, control: Observation, other: Observation, repeat: Callable[[], Observation]) -> list[Change]:
+        """How `other` left the data unlike `control`, less what a `repeat` of that does too, such as a random id."""
+        different = data_only(self.diff(control.after, other.after))
+        varying = set(map(_property, self.diff(control.after, repeat().after))) if different else set()
+        return [change for change in different if _property(change) not in varying]
+
     def locate(self, seen: Observation, text: str) -> Source | None:
         """The line of the call's handler that holds `text` as a literal, else the handler."""
         if self._lost or seen.host is not self.host:  # Site numbers mean nothing to another Blender.
@@ -191,3 +198,9 @@ class Lab:
         if not tools:
             raise CannotRun("the server lists no tools")
         return dict(sorted(tools.items()))  # Some servers list them in a new order each time; workers must agree.
+
+
+def _property(change: Change) -> tuple[str, str]:
+    """What changed, whichever item has it. A custom property is known by its name."""
+    is_custom = change["op"] == "changed" and change["path"].endswith('"]')
+    return shape(change), change["path"].rpartition("[")[2] if is_custom else ""

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from blendcheck.config import Case
 from blendcheck.errors import Untested
 from blendcheck.lab import Lab
 from blendcheck.observation import Observation
@@ -24,7 +25,8 @@ def resolve(value: Any, earlier: list[Observation], key: str = "") -> Any:
     return [resolve(item, earlier, key) for item in value] if isinstance(value, list) else value
 
 
-def run_singly(lab: Lab, commands: list[dict[str, Any]]) -> list[Observation]:
+def run_singly(lab: Lab, case: Case, commands: list[dict[str, Any]]) -> list[Observation]:
+    lab.reset(case)
     done: list[Observation] = []
     for command in commands:
         if command.get("command") not in lab.tools:

@@ -76,6 +76,6 @@ class Tool:
 
 def failure_modes(text: str) -> dict[str, str]:
     """The `Failure modes:` table in a description or docstring: what each code's line says."""
-    table = re.split(r"(?i)failure modes\W*:", text, maxsplit=1)[1:]
+    table = re.split(r"(?im)failure modes[^\w\n]*(?::|$)", text, maxsplit=1)[1:]
     rows = re.split(r"(?:^|(?<=[\n.;]))[ \t*•|-]*[`*]*([A-Z][A-Z0-9_]{2,})[`*]*[ \t]*(?:[—–:|]|--? )", "".join(table))  # noqa: RUF001
     return {code: " ".join(line.split()) for code, line in zip(rows[1::2], rows[2::2], strict=True)}

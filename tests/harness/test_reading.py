@@ -33,6 +33,8 @@ def load(tmp_path, text, name="blendcheck.toml"):
         (MINIMAL + "[tools.t]\ncases = [{ arguments = { x = nan } }]", "nan"),
         (MINIMAL + "[dialect]\nerror_text = '('", "dialect.error_text"),
         (MINIMAL + "fixtures = ['gone.blend']", "gone.blend does not exist"),
+        (MINIMAL + "env = { X = true }", "blender.env.X: Input should be a valid string"),
+        (MINIMAL + "env = { X = '{PORT}' }", "blender.env.X: {PORT} is no placeholder; did you mean {port}?"),
         ("version = 2\n" + MINIMAL, "version"),
         ("a = " + "[" * 5000 + "]" * 5000, "nest"),
     ],
@@ -54,6 +56,7 @@ def test_a_config_saved_on_windows_or_kept_in_pyproject_is_the_same(tmp_path):
         MINIMAL.replace("[server", "[tool.blendcheck.server").replace("[blender", "[tool.blendcheck.blender"),
         "pyproject.toml",
     )
+    assert config.load((tmp_path / "pyproject.toml").rename(tmp_path / "x.toml")).model_dump() == nested.model_dump()
     windows = load(tmp_path, "\ufeff" + MINIMAL.replace("\n", "\r\n"))
     assert nested.model_dump() == windows.model_dump() == load(tmp_path, MINIMAL).model_dump()
 
@@ -94,6 +97,7 @@ def test_replies_are_read_in_their_dialect(result, dialect, expected):
         "Does it.\n\nFailure modes:\n  NOT_FOUND — no object; unchanged\n  INVALID_PARAMS — bad XYZ value; unchanged",
         "Failure modes:\r\n- `NOT_FOUND`: no object\r\n- `INVALID_PARAMS`: bad",
         "**Failure modes:** NOT_FOUND - no object; unchanged. INVALID_PARAMS -- bad; unchanged.",
+        "## Failure Modes\r\n\r\n- NOT_FOUND: no object\r\n- INVALID_PARAMS: bad",
         "Failure modes:\n| NOT_FOUND | no object |\n| INVALID_PARAMS | bad |",
     ],
 )

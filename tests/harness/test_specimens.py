@@ -15,11 +15,14 @@ FAILURES = {
     "create_lowered_ref": ["refs-resolve"],
     "create_unlinked": ["refs-resolve"],
     "rename_echo": ["refs-resolve"],
+    "rename_bone_echo": ["refs-resolve"],
     "duplicate_source_ref": ["refs-resolve"],
     "create_two_pushes": ["undo-step"],
     "create_no_push": ["undo-step"],
     "move_push_first": ["undo-step"],
     "list_pushing": ["undo-step"],
+    "measure_pushing": ["undo-step"],
+    "tag_with_limits": ["rollback"],
     "move_not_restored": ["rollback"],
     "nudge_in_place": ["rollback"],
     "rig_leaves_data": ["rollback", "failure-modes"],
@@ -40,10 +43,14 @@ FAILURES = {
     "move_in_a_worker": ["main-thread"],
     "move_pushing_in_edit_mode": ["context"],
     "move_leaving_the_mode": ["context"],
+    "set_rotation_mode": ["context"],
+    "move_editing_another": ["context"],
     "add_cube_merging": ["context"],
     "move_read_only": ["annotations"],
     "create_idempotent": ["annotations"],
     "delete_harmless": ["annotations"],
+    "replace_harmless": ["annotations"],
+    "strip_faces_harmless": ["annotations"],
     "rig_flat": ["composite"],
     "rig_connected": ["composite"],
     "batch_many_steps": ["batch", "undo-step", "rollback", "failure-modes"],
@@ -51,6 +58,7 @@ FAILURES = {
     "batch_shallow": ["batch"],
     "batch_primary_only": ["batch"],
     "batch_last_step": ["batch"],
+    "batch_ignoring_ref": ["batch"],
     "batch_marking": ["batch"],
 }
 WARNINGS = {"create_unlabelled": {"undo-step"}, "create_swallowing": {"rollback"}, "move_itemless": {"envelope"}}
@@ -132,6 +140,10 @@ def test_a_rerun_command_gives_that_one_trial(zoo, outcome):
     assert again.finding("nudge_in_place", "rollback")["changes"] == found["changes"]
 
 
+def test_a_fault_number_that_no_call_has_is_no_pass(zoo):
+    assert zoo.check("--tool=move_object", "--check=rollback", "--fault=99").code == 2
+
+
 def test_the_commit_is_no_fault_point(outcome):
     (result,) = outcome.results("delete_object", "rollback")
     assert (result["status"], result.get("points")) == ("pass", None)
@@ -160,8 +172,9 @@ def test_chains_find_and_shrink_what_needs_a_sequence(project, seed):
 
 
 def test_a_generated_batch_tells_wrong_step_resolvers_apart(project):
+    wrong = {"batch_shallow", "batch_last_step", "batch_ignoring_ref"}
     outcome = project.configure(tools="correct batches").check(
-        "--check=batch", *(f"--tool={tool}" for tool in ("batch", "batch_shallow", "batch_last_step"))
+        "--check=batch", *(f"--tool={tool}" for tool in ("batch", *wrong))
     )
-    assert set(outcome.having("fail")) == {"batch_shallow", "batch_last_step"}
+    assert set(outcome.having("fail")) == wrong
     assert set(outcome.having("pass")) == {"batch"}

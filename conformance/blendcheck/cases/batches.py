@@ -1,10 +1,10 @@
 """Composes a batch from the other tools' calls, such that a wrong `$step` would show."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import islice, product
 from typing import Any
 
-from blendcheck import steps
+from blendcheck import jsontree, steps
 from blendcheck.config import Case
 from blendcheck.errors import Untested
 from blendcheck.lab import Lab
@@ -27,8 +27,7 @@ def compose(lab: Lab, tool: Tool, others: Iterable[tuple[Case, Observation]]) ->
         for params in attempts:
             longer = [*commands, {"command": example.tool.name, "params": params}]
             if lab.run(tool, case.model_copy(update={"arguments": {"commands": longer}})).reply.ok:
-                lab.reset(case)
-                commands[:], done[:] = longer, steps.run_singly(lab, longer)
+                commands[:], done[:] = longer, steps.run_singly(lab, case, longer)
                 return True
         return False
 
@@ -40,6 +39,22 @@ def compose(lab: Lab, tool: Tool, others: Iterable[tuple[Case, Observation]]) ->
             append(example, [*(example.rebound(source.refs) for source in sources), example.arguments])
     for example in done[2:3]:  # Use the first again, now that a later step has returned it under a second key.
         append(example, [example.rebound([], "Third"), example.arguments])
+    for example, params in islice(_crossings(done.copy(), [seen for _, seen in usable]), MAX_EXAMPLES):
+        if append(example, [params]):
+            break
     if not commands:
         raise Untested("no batch of the other tools' calls succeeded, so it needs a case")
     return case.model_copy(update={"arguments": {"commands": commands}})
+
+
+def _crossings(done: list[Observation], examples: list[Observation]) -> Iterator[tuple[Observation, dict[str, Any]]]:
+    """Calls that take a step's second ref under another key, where only `ref` can pick it."""
+    for source, example in product(done, examples):
+        for ref, use in product(source.refs[1:], example.lookups):
+            if (
+                ref.entity
+                and use.entity
+                and ref.entity["kind"] == use.entity["kind"]
+                and use.key not in source.reply.refs
+            ):
+                yield example, jsontree.replaced(example.arguments, use.path, ref.name)

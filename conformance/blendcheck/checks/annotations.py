@@ -1,8 +1,11 @@
 """A tool's hints are true."""
 
+import re
+from collections.abc import Iterator
+
 from blendcheck.config import Case
 from blendcheck.errors import Skip
-from blendcheck.state.change import Change
+from blendcheck.state.change import OPTIONAL_ATTRIBUTE, Change, shape, show
 from blendcheck.study import Study
 from blendcheck.tool import Tool
 from blendcheck.verdict import Verdict, finding
@@ -33,8 +36,23 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
 
 
 def _removals(changes: list[Change]) -> list[Change]:
-    """What is gone, less whatever may only have been renamed."""
-    refilled = {change["path"].rpartition("[")[0] for change in changes if change["op"] == "added"}
-    return [
-        change for change in changes if change["op"] == "removed" and change["path"].rpartition("[")[0] not in refilled
-    ]
+    """Datablocks, faces and parts that are gone, less the parts that may only have been renamed or moved."""
+    added = [change["path"].rpartition("[") for change in changes if change["op"] == "added"]
+
+    def is_loss(change: Change) -> bool:
+        if shape(change) == "meshes[].topology":
+            return all(old >= new for old, new in _sizes(change)) and any(old > new for old, new in _sizes(change))
+        home, _, name = change["path"].rpartition("[")
+        if change["op"] != "removed" or (
+            home.endswith(".attributes") and OPTIONAL_ATTRIBUTE.fullmatch(name.strip('"]'))
+        ):
+            return False
+        return "users" in change or not any(home == other or name == moved for other, _, moved in added)
+
+    return list(filter(is_loss, changes))
+
+
+def _sizes(change: Change) -> Iterator[tuple[int, int]]:
+    """The numbers of vertices, edges and faces, each before and after."""
+    before, after = (re.findall(r"\d+", show(side).replace(",", "")) for side in (change["before"], change["after"]))
+    return zip(map(int, before), map(int, after), strict=True)

@@ -10,7 +10,7 @@ from blendcheck.checks import undo_step
 from blendcheck.config import Case
 from blendcheck.errors import Skip, Untested
 from blendcheck.lab import Lab
-from blendcheck.observation import Observation, data_only
+from blendcheck.observation import Observation
 from blendcheck.report import Finding
 from blendcheck.study import Study
 from blendcheck.text import count
@@ -18,6 +18,7 @@ from blendcheck.tool import Tool
 from blendcheck.verdict import Verdict, finding
 
 Commands = list[dict[str, Any]]
+FIX = "run each command as a single call would; $step is the ref whose key is the parameter, else the first ref"
 
 
 def check(study: Study, tool: Tool, case: Case) -> Verdict:
@@ -25,22 +26,28 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
     if not (tool.is_batch and commands):
         raise Skip("it is not a batch")
     lab = study.lab
-    lab.reset(case)
-    singles = steps.run_singly(lab, commands)
+    singles = steps.run_singly(lab, case, commands)
     literal = [{"command": seen.tool.name, "params": seen.arguments} for seen in singles]
 
     def run(variant: Commands) -> Observation:
         lab.reset(case)
         return lab.call(tool, case.arguments | {"commands": variant})
 
+    def compared(seen: Observation, cause: str) -> Iterator[Finding]:
+        if not seen.reply.ok:
+            yield finding(seen, cause, f"{cause}: {seen.reply.summary()}", fix=FIX)
+        elif different := lab.contrast(singles[-1], seen, lambda: steps.run_singly(lab, case, commands)[-1]):
+            yield finding(seen, cause, changes=different, fix=FIX)
+
     plain = run(literal)
     if not plain.reply.ok:
         study.observe(tool, case)
-    findings = list(_against(lab, plain, singles[-1], "the batch differs from its commands made one by one"))
+    undo_failures = undo_step.failures(lab, plain) if plain.reply.ok else []
+    findings = list(compared(plain, "the batch differs from its commands made one by one"))
     if not findings:
-        findings += [found for found in undo_step.judge(lab, plain) if found["severity"] == "fail"]
+        findings += undo_failures
         for variant in (commands, *_with_step_refs(literal, singles)):
-            findings += _against(lab, run(variant), singles[-1], "$step is resolved wrongly")
+            findings += compared(run(variant), "$step is resolved wrongly")
     for position, failing in _failing_at_each_position(lab, case, singles):
         seen = run([*literal[:position], failing, *literal[position + 1 :]])
         swallowed = finding(
@@ -55,29 +62,30 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
     return Verdict(list(first_of_each.values()), f"one all-or-nothing step, equal to {count(len(singles), 'call')}")
 
 
-def _against(lab: Lab, seen: Observation, last_single: Observation, cause: str) -> Iterator[Finding]:
-    fix = "run each command as a single call would; $step is the ref whose key is the parameter, else the first ref"
-    if not seen.reply.ok:
-        yield finding(seen, cause, f"{cause}: {seen.reply.summary()}", fix=fix)
-    elif different := data_only(lab.diff(last_single.after, seen.after)):
-        yield finding(seen, cause, changes=different, fix=fix)
-
-
 def _with_step_refs(literal: Commands, singles: list[Observation]) -> Iterator[Commands]:
     """The same batch with `$step` wherever it can stand for a name: bare or with `ref`, to the last or first step."""
-    for bare, order in itertools.product((True, False), (1, -1)):
+    for bare, position in itertools.product((True, False), (-1, 0)):
         variant = literal
         for path, name in jsontree.strings(literal):
             if path[1] != "params":
                 continue
-            for number, earlier in list(enumerate(singles[: int(path[0])]))[::order]:
-                options = [{"$step": number} if bare else {"$step": number, "ref": key} for key in earlier.reply.refs]
-                for option in (
-                    option for option in options if steps.resolve(option, singles, jsontree.key_of(path)) == name
-                ):
-                    variant = jsontree.replaced(variant, path, option)
+            if options := _standing_for(name, jsontree.key_of(path), singles[: int(path[0])], bare):
+                variant = jsontree.replaced(variant, path, options[position])
         if variant != literal:
             yield variant
+
+
+def _standing_for(name: str, key: str, earlier: list[Observation], bare: bool) -> list[dict[str, Any]]:
+    """Each `$step` that gives `name` under `key`. Of those with `ref`, the ones that need it, if any do."""
+    plain = [{"$step": number} for number, seen in enumerate(earlier) if seen.reply.refs]
+    plain = [option for option in plain if steps.resolve(option, earlier, key) == name]
+    picking: list[dict[str, Any]] = [
+        {"$step": number, "ref": ref}
+        for number, seen in enumerate(earlier)
+        for ref, value in seen.reply.refs.items()
+        if value == name
+    ]
+    return plain if bare else [option for option in picking if {"$step": option["$step"]} not in plain] or picking
 
 
 def _failing_at_each_position(lab: Lab, case: Case, singles: list[Observation]) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -96,9 +104,8 @@ def _failing_at_each_position(lab: Lab, case: Case, singles: list[Observation]) 
 
 
 def _is_refused(lab: Lab, case: Case, commands: Commands) -> bool:
-    lab.reset(case)
     try:
-        steps.run_singly(lab, commands)
+        steps.run_singly(lab, case, commands)
     except Untested:
         return True
     return False

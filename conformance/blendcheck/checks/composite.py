@@ -3,7 +3,6 @@
 from blendcheck import steps
 from blendcheck.config import Case
 from blendcheck.errors import Skip
-from blendcheck.observation import data_only
 from blendcheck.study import Study
 from blendcheck.text import count
 from blendcheck.tool import Tool
@@ -15,9 +14,9 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
         raise Skip("the case declares no `equals`")
     study.observe(tool, case)
     whole = study.lab.run(tool, case)
-    study.lab.reset(case)
-    parts = steps.run_singly(study.lab, [command.model_dump() for command in case.equals])
-    different = data_only(study.lab.diff(parts[-1].after, whole.after))
+    commands = [command.model_dump() for command in case.equals]
+    parts = steps.run_singly(study.lab, case, commands)
+    different = study.lab.contrast(parts[-1], whole, lambda: steps.run_singly(study.lab, case, commands)[-1])
     cause, fix = "the result differs from that of its primitives", "build the composite from the primitives' own code"
     return Verdict(
         [finding(whole, cause, changes=different, fix=fix)] if different else [], f"equals {count(len(parts), 'call')}"

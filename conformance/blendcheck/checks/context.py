@@ -8,14 +8,19 @@ from blendcheck.checks import undo_step
 from blendcheck.config import Case, Mode
 from blendcheck.errors import Lost, Skip
 from blendcheck.lab import Lab
-from blendcheck.observation import Observation, data_only
+from blendcheck.observation import Observation
 from blendcheck.report import Finding
+from blendcheck.state.change import shape
 from blendcheck.study import Study
 from blendcheck.tool import Tool
 from blendcheck.verdict import Verdict, finding, loss
 from blendcheck.vocabulary import OBJECT
 
 OTHER_MODES: tuple[Mode, ...] = ("edit", "edit-armature", "pose")
+_SWITCHING = re.compile(
+    r"\b(enter|exit|leave|set|switch|toggle|change)\b( to| object| edit| pose| sculpt| \w+ paint| interaction)* mode\b"
+    r"|\bmode (set|switch|toggle|change)\b|\b(enter|exit|leave) \w+ mode\b"
+)
 
 
 def check(study: Study, tool: Tool, case: Case) -> Verdict:
@@ -47,29 +52,28 @@ def _from_mode(lab: Lab, tool: Tool, case: Case) -> Iterator[Finding]:
     yield from _silent_switch(seen)
     if not (seen.changes or seen.steps_added) and tool.seems_read_only:
         return
-    undo_failures = [found for found in undo_step.judge(lab, seen) if found["severity"] == "fail"]
+    undo_failures = undo_step.failures(lab, seen)
 
-    lab.reset(case, stay_out=True)  # the same selection, in object mode
-    control = lab.call(tool, case.arguments)
+    def in_object_mode() -> Observation:
+        lab.reset(case, stay_out=True)
+        return lab.call(tool, case.arguments)
+
+    control = in_object_mode()
     if not control.reply.ok:
         return
-    if (wrong := data_only(lab.diff(control.after, seen.after))) and _is_repeatable(lab, case, control):
+    if wrong := lab.contrast(control, seen, in_object_mode):
         fix = "leave the mode, do the work and go back; or refuse"
         yield finding(seen, "the result differs from the one in object mode", changes=wrong, fix=fix)
-    elif undo_failures:
-        lab.reset(case, stay_out=True)
-        if not any(found["severity"] == "fail" for found in undo_step.judge(lab, lab.call(tool, case.arguments))):
-            yield from undo_failures  # Otherwise the mode is not to blame, and `undo-step` reports it.
-
-
-def _is_repeatable(lab: Lab, case: Case, control: Observation) -> bool:
-    lab.reset(case, stay_out=True)
-    return not data_only(lab.diff(control.after, lab.call(control.tool, case.arguments).after))
+    elif undo_failures and not undo_step.failures(lab, in_object_mode()):
+        yield from undo_failures  # Otherwise the mode is not to blame, and `undo-step` reports it.
 
 
 def _silent_switch(seen: Observation) -> Iterator[Finding]:
     before, after = seen.before.mode, seen.after.mode
-    if before.split("_")[0] == after.split("_")[0] or _sets_modes(seen.tool):
+    left = [
+        change for change in seen.changes if shape(change) == "context.objects[].mode" and change["after"] == "OBJECT"
+    ]
+    if (before == after and (before == "OBJECT" or not left)) or _sets_modes(seen.tool):
         return
     if (
         any(change["path"] == "context.active_object" and change["after"] is None for change in seen.changes)
@@ -83,19 +87,18 @@ def _silent_switch(seen: Observation) -> Iterator[Finding]:
         re.search(said, seen.reply.everything, re.IGNORECASE)
         or re.search(promised, seen.tool.description, re.IGNORECASE)
     ):
-        title = f"the call leaves Blender in {after} mode, not {before}, and does not say so"
+        what = (
+            f"leaves Blender in {after} mode, not {before}," if before != after else "takes an object out of its mode"
+        )
         yield finding(
             seen,
             "the call changes the mode and does not say so",
-            title,
+            f"the call {what} and does not say so",
+            changes=left,
             fix="restore the mode, or say so in `warnings`",
         )
 
 
 def _sets_modes(tool: Tool) -> bool:
-    """`enter_sculpt_mode` does; `set_material_blend_mode` does not."""
-    return (
-        "mode" in tool.words
-        and bool({"enter", "exit", "set", "switch", "toggle"} & set(tool.words))
-        and tool.subject in (None, OBJECT)
-    )
+    """`enter_sculpt_mode` does; `set_rotation_mode` does not."""
+    return bool(_SWITCHING.search(" ".join(tool.words))) and tool.subject in (None, OBJECT)

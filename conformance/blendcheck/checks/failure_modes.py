@@ -52,7 +52,7 @@ def _judge(trial: Trial, good: Observation, reached: set[str | None]) -> Iterato
         return
     table, code = good.documented_failures, seen.reply.code
     outcome = "it succeeds" if seen.reply.ok else f"it answers {code or seen.reply.summary()}"
-    if code and code not in table and code not in seen.tool.description:
+    if code and code not in table and not re.search(rf"\b{re.escape(code)}\b", seen.tool.description):
         if table:
             yield finding(
                 seen, f"the code {code} is not documented", f"{outcome}, which its table lacks", fix=TABLE_FIX

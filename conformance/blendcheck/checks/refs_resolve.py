@@ -124,12 +124,10 @@ def _rejected(study: Study, case: Case, seen: Observation) -> Iterator[Finding]:
             if answer.ok:
                 return
             control = study.lab.call(consumer, example.arguments | names | {ref.key: ABSENT}).reply
-            if (
-                answer.summary().replace(ref.name, ABSENT) != control.summary().replace(ref.name, ABSENT)
-                or ref.name not in answer.summary()
-            ):
+            if answer.summary().replace(ref.name, ABSENT) != control.summary().replace(ref.name, ABSENT):
                 return  # It knows the name, and refuses for a reason of its own.
-            refusals.append(f"{consumer.name}: {answer.summary()}")
+            if ref.name in answer.summary():  # Otherwise it does not say whether the name is to blame.
+                refusals.append(f"{consumer.name}: {answer.summary()}")
             break
     if refusals:
         title = f"`{ref.key}` is {ref.name!r}, which every tool that takes it rejects as unknown"

@@ -7,7 +7,7 @@ from blendcheck import debris
 from blendcheck.config import Case
 from blendcheck.errors import Lost, Skip, Untested
 from blendcheck.lab import Lab
-from blendcheck.observation import Observation, data_only
+from blendcheck.observation import Observation
 from blendcheck.report import FaultPoint, Finding
 from blendcheck.study import Study
 from blendcheck.text import count
@@ -54,7 +54,7 @@ def sweep(lab: Lab, tool: Tool, case: Case, *, exhaustive: bool, only: int | Non
             trial = lab.run(tool, case, fault=point)
             if not trial.trace["fired"] or _only_broke_cleanup(point, trial, whole):
                 continue
-            found = _swallowed(lab, trial, whole) if trial.reply.ok else debris.left_by(lab, trial)
+            found = _swallowed(lab, case, trial, whole) if trial.reply.ok else debris.left_by(lab, trial)
         except Lost as error:
             found, trial = loss(error), None
         tried.append({**point["stack"][0], "number": number, "outcome": _outcome(found)})
@@ -76,9 +76,9 @@ def _only_broke_cleanup(point: Point, trial: Observation, whole: Observation) ->
     return point["cleanup"] and bool(left) and not (left & work or trial.steps_added or trial.reply.ok)
 
 
-def _swallowed(lab: Lab, trial: Observation, whole: Observation) -> Finding | None:
+def _swallowed(lab: Lab, case: Case, trial: Observation, whole: Observation) -> Finding | None:
     """A call that gets past a fault must still do all of its work."""
-    missing = data_only(lab.diff(whole.after, trial.after))
+    missing = lab.contrast(whole, trial, lambda: lab.run(whole.tool, case))
     fix = "report the failure and roll back, or say in `warnings` what was not done"
     cause = "a fault is swallowed: the call reports success with different data"
     return finding(trial, cause, changes=missing, fix=fix, severity="warn") if missing else None

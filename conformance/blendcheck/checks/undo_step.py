@@ -35,6 +35,10 @@ def judge(lab: Lab, seen: Observation) -> list[Finding]:
     )
 
 
+def failures(lab: Lab, seen: Observation) -> list[Finding]:
+    return [found for found in judge(lab, seen) if found["severity"] == "fail"]
+
+
 def undoable(changes: list[Change]) -> list[Change]:
     """Without the state that Blender's undo never restores, whatever a tool does."""
     return [change for change in changes if not is_outside_undo(change)]

@@ -50,6 +50,8 @@ def run(arguments: argparse.Namespace) -> int:
         os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = stack.enter_context(TemporaryDirectory())  # not the user's folder
         host = None if workers else stack.enter_context(closing(Host(config)))  # Blender starts while pytest loads.
         report = _run_items(config, Options.parsed(arguments), host, workers)
+    if arguments.fault is not None and not report["faultPoints"]:
+        raise CannotRun(f"--fault {arguments.fault}: no selected call has a fault point of that number")
     report["seconds"] = round(time.perf_counter() - started, 2)
 
     from blendcheck.reports import terminal

@@ -16,6 +16,7 @@ _DATA = (
     idprop.types.IDPropertyGroup,
     idprop.types.IDPropertyArray,
 )
+_UNEXPORTED = ("BM", "IDPropertyUIManager")
 _MATH = (mathutils.Vector, mathutils.Matrix, mathutils.Euler, mathutils.Quaternion, mathutils.Color)
 _OPERATOR = type(bpy.ops.ed.undo)
 _RNA_FUNCTION = type(bpy.data.objects.new)
@@ -28,7 +29,7 @@ _READ = re.compile(
     r"|closest_point_on_mesh|convert_space|temp_override|tag_redraw|report|free|to_mesh_clear|ensure_lookup_table"
     r"|index_update|view_frame|camera_fit_coords|frame_path|statistics|enum_item_\w+|__\w+__"
 )
-_REFRESHES = ("update", "update_tag")  # RNA functions that only recompute derived data
+_REFRESHES = ("update", "update_tag", "to_mesh")  # RNA functions that only compute derived data
 _REMOVAL = re.compile(r"(\w+[._])?(remove|delete|clear|purge)(_\w+)?|pop")
 # Mathutils methods that work in place, and so write through to the owner.
 _IN_PLACE = {"rotate", "rotate_axis", "normalize", "negate", "zero", "identity", "invert", "transpose"}
@@ -37,7 +38,8 @@ _IN_PLACE = {"rotate", "rotate_axis", "normalize", "negate", "zero", "identity",
 def is_data(value: object) -> bool:
     if isinstance(value, _MATH):
         return value.owner is not None and (is_data(value.owner) or not isinstance(value.owner, _MATH))
-    return isinstance(value, _DATA) or (type(value).__module__ == "builtins" and type(value).__name__[:2] == "BM")
+    kind = type(value)
+    return isinstance(value, _DATA) or (kind.__module__ == "builtins" and kind.__name__.startswith(_UNEXPORTED))
 
 
 def is_store(target: Any, attribute: str | None) -> bool:

@@ -6,14 +6,16 @@ from .kit import NAME, TOOLS, Refusal, step, tool
 
 COMMAND = {"type": "object", "properties": {"command": NAME, "params": {"type": "object"}}, "required": ["command"]}
 BATCH = {"commands": {"type": "array", "items": COMMAND}}
-BATCHABLE = ("create_empty", "create_armature", "create_cube", "bone_add", "move_object", "hide_objects")
+BATCHABLE = ("create_empty", "create_armature", "create_cube", "bone_add", "move_object", "hide_objects", "stamp_new")
 
 
-def resolve(value, done, key, deep=True, by_key=True, last=False):
+def resolve(value, done, key, deep=True, by_key=True, last=False, by_ref=True):
     if isinstance(value, dict) and "$step" in value:
         refs = done[-1 if last else value["$step"]]
-        return refs[value["ref"]] if "ref" in value else (by_key and refs.get(key)) or next(iter(refs.values()))
-    return [resolve(item, done, key) for item in value] if deep and isinstance(value, list) else value
+        if by_ref and "ref" in value:
+            return refs[value["ref"]]
+        return (by_key and refs.get(key)) or next(iter(refs.values()))
+    return [resolve(item, done, key, by_ref=by_ref) for item in value] if deep and isinstance(value, list) else value
 
 
 def run_all(commands, **quirks):
@@ -66,6 +68,12 @@ def batch_primary_only(commands):
 def batch_last_step(commands):
     with step():
         return run_all(commands, last=True)
+
+
+@tool(BATCH)
+def batch_ignoring_ref(commands):
+    with step():
+        return run_all(commands, by_ref=False)
 
 
 @tool(BATCH)

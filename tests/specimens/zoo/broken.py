@@ -85,6 +85,13 @@ def rename_echo(objectName, newName):
     return {"objectName": newName}
 
 
+@tool(TARGET | {"boneName": NAME, "newName": NAME}, description=ANY_NAME)
+def rename_bone_echo(objectName, boneName, newName):
+    with step() as on_failure:
+        assign(on_failure, bpy.data.objects[objectName].data.bones[boneName], "name", newName)
+    return {"boneName": newName, "objectName": objectName}
+
+
 @tool(TARGET)
 def duplicate_source_ref(objectName):
     with step() as on_failure:
@@ -124,6 +131,16 @@ def list_pushing():
     return list_objects()
 
 
+@tool(TARGET)
+def measure_pushing(objectName):
+    object_mode_only()
+    evaluated = find(objectName).evaluated_get(bpy.context.evaluated_depsgraph_get())
+    evaluated.to_mesh()
+    evaluated.to_mesh_clear()
+    bpy.ops.ed.undo_push(message="Measure")
+    return {"objectName": objectName}
+
+
 @tool(CREATE)
 def create_unlabelled(name):
     with step("") as on_failure:
@@ -149,6 +166,15 @@ def nudge_in_place(objectName):
         obj = find(objectName)
         obj.location.y += 1
         obj["nudged"] = True
+    return {"objectName": objectName}
+
+
+@tool(TARGET)
+def tag_with_limits(objectName):
+    with step():
+        obj = find(objectName)
+        obj["charge"] = 0.5
+        obj.id_properties_ui("charge").update(min=0)
     return {"objectName": objectName}
 
 
@@ -218,7 +244,7 @@ def modifier_leaky(objectName, settings):
 @tool(MOVE)
 def move_undocumented(objectName, location):
     if objectName not in list_objects()["objectNames"]:
-        raise Refusal("MISSING", "no such thing")
+        raise Refusal("NOT_FOUND", "no such thing")
     return move_object(objectName, location)
 
 
@@ -335,6 +361,27 @@ def move_leaving_the_mode(objectName, location):
     return move_object(objectName, location)
 
 
+@tool(TARGET)
+def set_rotation_mode(objectName):
+    obj = find(objectName)
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    with step() as on_failure:
+        assign(on_failure, obj, "rotation_mode", "ZYX")
+    return {"objectName": objectName}
+
+
+@tool(MOVE)
+def move_editing_another(objectName, location):
+    refs = move_object(objectName, location)
+    if bpy.context.mode == "EDIT_MESH":
+        bpy.ops.object.mode_set(mode="OBJECT")
+        bpy.context.object.select_set(False)
+        bpy.context.view_layer.objects.active = find("Floor")
+        bpy.ops.object.mode_set(mode="EDIT")
+    return refs
+
+
 @tool({})
 def add_cube_merging():
     bpy.ops.mesh.primitive_cube_add()
@@ -358,6 +405,29 @@ def create_idempotent(name):
 @tool(TARGET, hints={"destructiveHint": False})
 def delete_harmless(objectName):
     return delete_object(objectName)
+
+
+@tool(TARGET, hints={"destructiveHint": False})
+def replace_harmless(objectName):
+    object_mode_only()
+    with step() as on_failure:
+        old = find(objectName)
+        new = new_object(on_failure, "Stand-in")
+        bpy.data.objects.remove(old)
+    return {"objectName": new.name}
+
+
+@tool(TARGET, hints={"destructiveHint": False})
+def strip_faces_harmless(objectName):
+    import bmesh  # It exists only once bpy is loaded.
+
+    object_mode_only()
+    with step():
+        mesh, wire = find(objectName).data, bmesh.new()
+        wire.from_mesh(mesh)
+        bmesh.ops.delete(wire, geom=wire.faces, context="FACES_ONLY")
+        wire.to_mesh(mesh)
+    return {"objectName": objectName}
 
 
 # composite

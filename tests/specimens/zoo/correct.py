@@ -1,5 +1,7 @@
 """Tools that keep the whole contract."""
 
+from uuid import uuid4
+
 import bpy
 
 from .kit import NAME, VECTOR, Refusal, assign, editing, find, free, new_object, object_mode_only, step, tool
@@ -38,6 +40,14 @@ def create_cube(name):
         return {"objectName": new_object(on_failure, name, mesh).name}
 
 
+@tool(CREATE)
+def stamp_new(name):
+    with step() as on_failure:
+        obj = new_object(on_failure, free(name))
+        obj["id"] = uuid4().hex
+        return {"objectName": obj.name}
+
+
 @tool({}, hints={"readOnlyHint": True})
 def list_objects():
     return {"objectNames": [obj.name for obj in bpy.context.scene.objects]}
@@ -59,7 +69,7 @@ def move_or_refuse(objectName, location):
 @tool(TARGET | {"newName": NAME}, description=ANY_NAME)
 def rename_object(objectName, newName):
     with step() as on_failure:
-        if objectName not in bpy.data.objects:
+        if objectName not in bpy.context.scene.objects:
             raise Refusal("FAILED", "no such object")
         obj = find(objectName)
         assign(on_failure, obj, "name", newName)
@@ -83,6 +93,24 @@ def hide_objects(objectNames):
         for name in objectNames:
             assign(on_failure, find(name), "hide_render", True)
     return {"objectNames": objectNames}
+
+
+@tool(TARGET, hints={"destructiveHint": False})
+def shade_smooth(objectName):
+    with step() as on_failure:
+        for face in find(objectName).data.polygons:
+            assign(on_failure, face, "use_smooth", True)
+    return {"objectName": objectName}
+
+
+@tool(TARGET, hints={"destructiveHint": False})
+def put_in_props(objectName):
+    with step() as on_failure:
+        obj, props = find(objectName), bpy.data.collections["Props"]
+        props.objects.link(obj)
+        on_failure(props.objects.unlink, obj)
+        bpy.context.scene.collection.objects.unlink(obj)
+    return {"objectName": objectName}
 
 
 @tool(MODIFIER)
