@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from importlib import import_module
+from types import ModuleType
 from typing import NamedTuple
 
 from blendcheck import config as configs
@@ -33,6 +34,10 @@ class Job(NamedTuple):
     @property
     def label(self) -> str:
         return f"{self.case}@{self.mode}" if self.mode else self.case
+
+
+def module_of(check: str) -> ModuleType:
+    return import_module(f"blendcheck.checks.{check.replace('-', '_')}")
 
 
 def selected_tools(study: Study) -> list[Tool]:
@@ -97,7 +102,7 @@ def _verdict(study: Study, job: Job) -> Verdict | Exception:
     tool = study.lab.tools[job.tool]
     try:
         case = _in_mode(study, tool, study.case(tool, job.case), job)
-        verdict: Verdict = import_module(f"blendcheck.checks.{job.check.replace('-', '_')}").check(study, tool, case)
+        verdict: Verdict = module_of(job.check).check(study, tool, case)
     except Lost as error:
         verdict = Verdict([loss(error)], "")
     except (Skip, Untested) as reason:

@@ -74,7 +74,11 @@ class Run:
 
     @property
     def study(self) -> Study:
-        self._study = self._study or Study(open_lab(self.config, self.host), self.options, self._folder)
+        if not self._study:
+            host = self.host or Host(self.config)
+            for check in self.options.check or CHECK_IDS:  # while Blender starts
+                engine.module_of(check)
+            self._study = Study(open_lab(self.config, host), self.options, self._folder)
         return self._study
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

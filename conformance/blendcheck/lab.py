@@ -28,6 +28,7 @@ class Lab:
         self._forgotten: list[int] = []
         self._start: object = None  # which start state Blender is in, as long as nothing has changed it
         self._lost = False
+        self._used: set[Tool] = set()
         try:
             self.tools = self._list_tools()
         except BaseException:
@@ -85,10 +86,26 @@ class Lab:
         self._lost = replaced and not self.ask("addon.is_enabled")
         junk = self.host.connect().junk
         seen = Observation(
-            tool, arguments, answer, before, self.state, changes, trace, replaced, junk.copy(), self.host
+            tool,
+            arguments,
+            answer,
+            before,
+            self.state,
+            changes,
+            trace,
+            replaced,
+            junk.copy(),
+            self.host,
+            tool in self._used,
         )
         junk.clear()
+        if answer.ok:
+            self._used.add(tool)
         return seen
+
+    def is_current(self, seen: Observation) -> bool:
+        """Whether the Blender that saw it is still here."""
+        return not self._lost and seen.host is self.host
 
     def move(self, direction: str) -> bool:
         """Press "undo" or "redo". False if Blender has no such step."""
@@ -114,7 +131,7 @@ class Lab:
 
     def locate(self, seen: Observation, text: str) -> Source | None:
         """The line of the call's handler that holds `text` as a literal, else the handler."""
-        if self._lost or seen.host is not self.host:  # Site numbers mean nothing to another Blender.
+        if not self.is_current(seen):  # Site numbers mean nothing to another Blender.
             return seen.handler
         found: Source | None = self.ask(
             "faults.find_literal", sites=seen.trace["sites"], text=text, tool=seen.tool.name
@@ -177,6 +194,7 @@ class Lab:
         self.host.close()
         self.host = Host(self.config)
         self.host.connect()
+        self._used.clear()
         self.files, self._forgotten, self._start, self._lost = Files(self.host.sandbox), [], None, False
 
     def _list_tools(self) -> dict[str, Tool]:

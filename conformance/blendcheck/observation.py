@@ -69,6 +69,7 @@ class Observation:
     replaced_file: bool
     junk: list[str]  # stdout lines that were not JSON-RPC
     host: object  # which Blender process it was
+    is_repeat: bool  # The tool had succeeded before, so whatever it sets up on first use was there.
 
     @property
     def call(self) -> Call:

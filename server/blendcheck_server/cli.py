@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import os
 import re
 import secrets
@@ -21,6 +22,7 @@ SECRET_VARIABLE = "BLENDCHECK_SERVER_SECRET"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(100_000)  # The SDK's import makes many objects and little garbage.
     parser = _parser()
     options = parser.parse_args(argv)
     try:

@@ -17,9 +17,11 @@ from blendcheck.verdict import Verdict, finding, loss, place
 
 
 def check(study: Study, tool: Tool, case: Case) -> Verdict:
-    if study.observe(tool, case).replaced_file:
+    lab, seen = study.lab, study.observe(tool, case)
+    if seen.replaced_file:
         raise Skip("it opens another file")
-    return sweep(study.lab, tool, case, exhaustive=study.options.exhaustive, only=study.options.fault)
+    whole = seen if seen.is_repeat and lab.is_current(seen) else lab.run(tool, case)
+    return sweep(lab, case, whole, exhaustive=study.options.exhaustive, only=study.options.fault)
 
 
 def fault_points(seen: Observation) -> list[Point]:
@@ -32,8 +34,8 @@ def fault_points(seen: Observation) -> list[Point]:
     return points
 
 
-def sweep(lab: Lab, tool: Tool, case: Case, *, exhaustive: bool, only: int | None = None) -> Verdict:
-    whole = lab.run(tool, case)
+def sweep(lab: Lab, case: Case, whole: Observation, *, exhaustive: bool, only: int | None = None) -> Verdict:
+    """Try the fault points of `whole`, the case's undisturbed call."""
     points = fault_points(whole)
     if not points and not (whole.changes and whole.trace["points"]):
         raise Skip(
@@ -51,7 +53,7 @@ def sweep(lab: Lab, tool: Tool, case: Case, *, exhaustive: bool, only: int | Non
         if number != only and not (only is None and (exhaustive or point["hit"] in (1, 2, hits[point["key"]]))):
             continue
         try:
-            trial = lab.run(tool, case, fault=point)
+            trial = lab.run(whole.tool, case, fault=point)
             if not trial.trace["fired"] or _only_broke_cleanup(point, trial, whole):
                 continue
             found = _swallowed(lab, case, trial, whole) if trial.reply.ok else debris.left_by(lab, trial)

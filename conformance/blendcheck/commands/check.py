@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from blendcheck.config import Config
     from blendcheck.host import Host
 
+UNUSED_PLUGINS = "terminal cacheprovider faulthandler junitxml unittest unraisableexception threadexception"
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
@@ -78,14 +80,8 @@ def _run_items(config: "Config", options: Options, host: "Host | None", workers:
     run.on_progress = _Progress()
     arguments = [
         *(f"--config-file={os.devnull}", f"--rootdir={config.root}", "--noconftest", "--disable-plugin-autoload"),
-        *(
-            "-pno:terminal",
-            "-pno:cacheprovider",
-            "-pno:faulthandler",
-            "-pblendcheck.plugin",
-            "--assert=plain",
-            "--capture=no",
-        ),
+        *(f"-pno:{name}" for name in UNUSED_PLUGINS.split()),
+        *("-pblendcheck.plugin", "--assert=plain", "--capture=no"),
         *("--blendcheck-only", f"--blendcheck-config={config.path}", *options.flags("--blendcheck-")),
     ]
     if workers:

@@ -1,5 +1,6 @@
 """The script that Blender runs: it answers the harness and pumps the add-on's timers, on the main thread."""
 
+import gc
 import importlib
 import importlib.util
 import json
@@ -65,6 +66,7 @@ def serve(port: str, token: str) -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # Imports and snapshots make many objects and little garbage.
     import_blender()
     import_harness()
     serve(*os.environ.pop("BLENDCHECK_PROBE").split())
