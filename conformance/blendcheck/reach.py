@@ -3,6 +3,7 @@
 import contextlib
 import secrets
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from blendcheck import jsontree
@@ -25,7 +26,7 @@ def prove(lab: Lab) -> None:
     """Make harmless calls until one shows in this Blender. Raises `CannotRun` if none does."""
     marker = f"blendcheck-{secrets.token_hex(6)}"
     answers = []
-    for tool, arguments in list(_harmless_calls(lab, f"absent-{marker[::-1]}"))[:MAX_TRIES]:
+    for tool, arguments in islice(_harmless_calls(lab, f"absent-{marker[::-1]}"), MAX_TRIES):
         with contextlib.suppress(Lost):  # A crash is for that tool's checks to report.
             lab.reset(Case(fixture="empty"))
             lab.plant(marker)

@@ -99,6 +99,7 @@ class Sandbox:
             **dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(self.home)),
             **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.root)),
             "BLENDER_USER_RESOURCES": str(self.home / "blender"),
+            "OPENBLAS_NUM_THREADS": "1",  # Its idle threads spin while numpy loads.
             "PYTHONUSERBASE": site.getuserbase(),  # `pip install --user` packages, which follow HOME otherwise
         }
 
