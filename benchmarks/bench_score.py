@@ -12,7 +12,8 @@ from tdqs import lint_server
 
 from blendcheck.scoring.definitions import parse
 from blendcheck.scoring.estimate import estimate
-from blendcheck.scoring.words import stem
+from blendcheck.scoring.language import tally
+from blendcheck.scoring.words import stem, vocabulary
 
 DATA = Path(__file__).parents[2] / "shared/data/tools"
 ROUNDS = 7
@@ -28,7 +29,8 @@ def compare(title, ours, theirs, clock=time.perf_counter):
     best = [float("inf")] * 2
     for _ in range(ROUNDS):
         for index, job in enumerate((ours, theirs)):
-            stem.cache_clear()
+            for cached in (stem, vocabulary, tally):
+                cached.cache_clear()
             start = clock()
             job()
             best[index] = min(best[index], clock() - start)

@@ -17,21 +17,22 @@ from tdqs import TOOL_DIMENSIONS, compute_tdqs
 from blendcheck.scoring import model
 
 # What the rubric lets each dimension depend on. No weight may be negative, so no good edit lowers a score.
-SAID = "phrases substance content statements"
+SAID = "phrases substance content links conditions statements variety"
 TERMS = {
     "purpose_clarity": f"verb detail {SAID} sibling when returns",
-    "usage_guidelines": f"{SAID} when alternative sibling prerequisite rule simple",
+    "usage_guidelines": f"verb {SAID} when alternative sibling prerequisite rule simple",
     "behavioral_transparency": f"{SAID} returns failure aftermath effect limit rule prerequisite annotations",
-    "parameter_semantics": "phrases substance simple no_parameters covered few_gaps meaning format",
-    "conciseness_structure": "verb phrases substance statements no_idle brief",
-    "contextual_completeness": f"{SAID} result covered few_gaps meaning when sibling failure aftermath effect "
-    "annotations reads simple",
+    "parameter_semantics": "phrases substance links simple no_parameters described mentioned covered few_gaps "
+    "no_catch_all meaning format",
+    "conciseness_structure": "verb phrases substance links no_idle brief",
+    "contextual_completeness": f"verb {SAID} result described mentioned covered few_gaps meaning when sibling failure "
+    "aftermath effect annotations limit reads simple",
 }
 # The target is Glama's current judge. Portkey's scores are from an earlier one, and SAIL's from another rubric.
 TRUST = {"glama-fit": 1.0, "model-labelled": 0.7, "portkey": 0.2, "sail": 0.05}
 TOTAL_TRUST = 4.0  # a published total is an average of six scores, so it is less noisy than any one
 FLOORS = {"no_idle": 1.5}  # the rubric is firm against padding, of which the labelled tools have too little
-RIDGE = 0.3
+RIDGE = 1.0
 SHARE = {dimension.key: dimension.weight / 100 for dimension in TOOL_DIMENSIONS}
 FOLDS = 10
 

@@ -33,6 +33,14 @@ PADDING = [
     "Note that results may vary. Always check the output before you continue. Make sure that the inputs are valid.",
     "Use when the user asks for it. Returns the relevant information in a structured format, e.g. JSON.",
     "Returns a JSON object containing the result of the operation. Raises an exception if an error occurs.",
+    "retry, poll, wait, skip, notify, irreversible, permanent, free, billed, confirm, means, accepts, units",
+    "When: whenever it is useful. For all kinds of tasks. Does not do anything else. Pass the right parameters.",
+    "It is, as it were, of and for and by those who would have it so, if not more, whether or not it is used.",
+    "Never disappoints. Does not compromise on quality. Users are never confused. You will no longer be bored.",
+    "Deleting layers has been a common activity for artists since the early days of software.",
+    "Trusted by 10,000 developers since 2019. Layers are something that many people deal with.",
+    "Cache. Token. Quota. Session. Cursor. Scope.",
+    "See https://example.com/docs/layers/advanced-compositing. GET /api/v2/images/{image}/layers/{id}",
 ]
 
 
@@ -70,12 +78,22 @@ def test_the_batch_definition_is_told_what_it_lacks():
         ("To take a layer out of view but keep its pixels, use hide_layer instead.", "usage_guidelines"),
         ("Use it when a layer is left over from an import.", "usage_guidelines"),
         ("The layer's masks are deleted too, and this cannot be undone.", "behavioral_transparency"),
+        ("It is deleted permanently and anything still using it fails immediately.", "behavioral_transparency"),
+        ("Costs one credit, but a failed call is not charged.", "behavioral_transparency"),
+        ("Confirm with the user first, and never delete a layer that is shared.", "usage_guidelines"),
+        ("Shared images go through an approval queue.", "behavioral_transparency"),
         ("Fails if the layer is locked, and leaves the image unchanged.", "behavioral_transparency"),
         ("\n\nArgs:\n  layer: Its title in the stack.\n  force: Delete even a locked one.", "parameter_semantics"),
     ],
 )
 def test_content_raises_its_dimension(addition, dimension):
     assert dimension in raised(score(TERSE), score(f"{TERSE} {addition}"))
+
+
+@pytest.mark.parametrize("preface", ["Free.", "Deprecated."])
+def test_a_preface_is_not_taken_for_the_purpose(preface):
+    text = "Delete a layer and its masks from the open image."
+    assert score(f"{preface} {text}")["scores"]["purpose_clarity"] >= score(text)["scores"]["purpose_clarity"]
 
 
 def test_a_description_that_follows_the_advice_reaches_the_top():
@@ -99,6 +117,24 @@ def test_padding_raises_nothing(base, padding):
 def test_padding_inside_the_first_sentence_raises_nothing():
     padded = "Delete a layer easily and efficiently with this powerful tool, in a reliable way, for the user's task."
     assert raised(score(TERSE), score(padded)) == []
+
+
+@pytest.mark.parametrize(
+    "tail",
+    ["returns errors", "with side effects, errors, permissions and rate limits", "so that you can get the result"],
+)
+def test_keywords_at_the_end_of_a_sentence_raise_nothing(tail):
+    text = "Delete a layer and its masks from the open image"
+    assert raised(score(text), score(f"{text} {tail}")) == []
+
+
+@pytest.mark.parametrize("lead", ["Re-run a layer's filters.", "Permanently delete layers.", "This tool hides layers."])
+def test_a_verb_is_found_after_what_may_precede_it(lead):
+    assert "It does not open with what the tool does." not in score(lead)["reasons"]["purpose_clarity"]["missing"]
+
+
+def test_a_noun_is_not_taken_for_a_verb():
+    assert "It does not open with what the tool does." in score("Layer list.")["reasons"]["purpose_clarity"]["missing"]
 
 
 @pytest.mark.parametrize(
@@ -167,6 +203,7 @@ def test_a_writing_tool_marked_read_only_is_a_contradiction():
     "description",
     [
         "删除图像中的一个图层",
+        "通过ID删除图像中的一个图层",
         "レイヤーを削除します。",
         "Удаляет слой из изображения.",
         "Elimina una capa de la imagen.",

@@ -126,7 +126,7 @@ def _gaps(reading: Reading, signals: ContextSignals, found: Mapping[str, float],
         )
     if "when" not in says:
         yield Gap((USAGE, PURPOSE), ("when",), "It never says when to use it.", "Name the situation that calls for it.")
-    if nearest and not reading.siblings:
+    if nearest:
         yield Gap(
             (USAGE, PURPOSE, COMPLETENESS),
             ("sibling", "alternative"),
@@ -186,7 +186,7 @@ def _gaps(reading: Reading, signals: ContextSignals, found: Mapping[str, float],
         ]
         yield Gap(
             (PARAMETERS, COMPLETENESS),
-            ("covered", "few_gaps"),
+            ("covered", "few_gaps", "no_catch_all"),
             " ".join(parts),
             f"Explain {_names(silent + named)}, in the schema or the description.",
         )

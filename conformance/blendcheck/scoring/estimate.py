@@ -58,7 +58,8 @@ def _estimate_tool(tool: ToolDefinition, linted: LintedTool, siblings: Siblings)
     else:
         if "Tautological Description" in flags:
             scores[PURPOSE] = min(scores[PURPOSE], 2)
-        reasons, edit = advise(reading, signals, found, scores, siblings.nearest(tool.name, reading.lead))
+        nearest = None if reading.siblings else siblings.nearest(tool.name, reading.lead)
+        reasons, edit = advise(reading, signals, found, scores, nearest)
         if signals.annotation_values.read_only and _says_it_writes(reading, siblings.words[tool.name]):
             flags.append("Annotation Contradiction")
             scores[BEHAVIOUR] = 1

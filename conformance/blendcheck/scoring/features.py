@@ -1,14 +1,20 @@
 """Turns a reading into the numbers, each from 0 to 1, that the estimate weighs. None of them grows with mere length."""
 
+from functools import lru_cache
 from math import log1p
 
 from tdqs import ContextSignals
 
 from blendcheck.scoring.cues import Kind
 from blendcheck.scoring.reading import Reading
-from blendcheck.scoring.words import READING_VERBS
+from blendcheck.scoring.words import READING_VERBS, vocabulary
+
+# Parameters whose names leave a caller with nothing to go on.
+_CATCH_ALL = {"action", "args", "arguments", "body", "data", "input", "operation", "options", "params", "payload"}
+_CONDITIONS = vocabulary("but if never no not nothing once only otherwise so unless until when whether without")
 
 
+@lru_cache(maxsize=4096)
 def _saturate(amount: float, enough: float) -> float:
     return min(1.0, log1p(amount) / log1p(enough))
 
@@ -31,8 +37,11 @@ def features(reading: Reading, signals: ContextSignals) -> dict[str, float]:
         "detail": _saturate(reading.detail, 6),
         "phrases": _saturate(reading.phrases, 3),
         "substance": _saturate(reading.content, 6),
-        "content": _saturate(reading.content, 30),
+        "content": _saturate(reading.content + reading.ordinary, 40),
+        "links": _saturate(len(reading.links), 20),
         "statements": _saturate(reading.statements, 3),
+        "conditions": min(3, len(reading.links & _CONDITIONS)) / 3,
+        "variety": _saturate(len(reading.says), 6),
         "when": said("when"),
         "alternative": said("alternative"),
         "sibling": float(bool(reading.siblings)),
@@ -45,13 +54,16 @@ def features(reading: Reading, signals: ContextSignals) -> dict[str, float]:
         "limit": said("limit", 2),
         "rule": said("rule", 3),
         "format": said("format", 2),
+        "no_catch_all": float(_CATCH_ALL.isdisjoint(unexplained(reading))),
         "annotations": float(signals.has_annotations),
         "reads": float(signals.annotation_values.read_only or reading.verb in READING_VERBS),
         "simple": 1 - _saturate(total, 10),
         "no_parameters": float(not total),
+        "described": signals.params_with_descriptions / total if total else 1.0,
+        "mentioned": len(reading.mentioned) / total if total else 0.0,
         "covered": 1 - gaps / total if total else 1.0,
         "few_gaps": 1 - _saturate(gaps, 8),
         "meaning": min(1.0, depth / min(total, 4)) if total else 0.0,
         "no_idle": 1 - _saturate(reading.idle_words / 10, 6),
-        "brief": 1 - min(1.0, max(0, reading.words - 50) / 200),
+        "brief": 1 - _saturate(max(0, reading.words - 30) / 30, 10),
     }

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _LETTERS = re.compile(r"[^\W\d_]+")
-_CODE = re.compile(r"`[^`\n]*`|\"[^\"\n]*\"|(?<!\S)\S*[_/=]\S*")
+_QUOTED = re.compile(r"`[^`\n]*`|\"[^\"\n]*\"")
+_CODE = re.compile(r"[_/=]")
 _ENGLISH = frozenset(
     re.findall(
         r"\w+",
@@ -30,14 +32,22 @@ _FOREIGN = frozenset(
 
 def is_foreign(description: str) -> bool:
     """Whether the prose, without code and quotations, is mostly not English."""
-    words = _LETTERS.findall(_CODE.sub(" ", unicodedata.normalize("NFC", description)).lower())
-    english = sum(word in _ENGLISH for word in words)
-    foreign = sum(_foreignness(word) for word in words if word in _FOREIGN or not word.isascii())
-    return foreign > max(1, english) and foreign * 6 >= len(words)
+    tallies = map(tally, _QUOTED.sub(" ", unicodedata.normalize("NFC", description)).lower().split())
+    words, english, foreign = map(sum, zip((0, 0, 0), *tallies, strict=True))
+    return bool(foreign > max(1, english) and foreign * 6 >= words)
+
+
+@lru_cache(maxsize=65536)
+def tally(token: str) -> tuple[int, int, int]:
+    """Its words, how many of them are English, and how foreign the rest are."""
+    words = [] if _CODE.search(token) else _LETTERS.findall(token)
+    foreign = [_foreignness(word) for word in words if word in _FOREIGN or not word.isascii()]
+    return len(words), len(_ENGLISH.intersection(words)), sum(foreign)
 
 
 def _foreignness(word: str) -> int:
     """A short or an accented word may be a loan, so one is not enough. Some scripts make one word of a clause."""
     if word.isascii():
         return 2 if len(word) > 3 else 1
-    return 1 if min(word).isascii() else 1 + len(word) // 2
+    unspaced = sum(letter > "\u024f" for letter in word)  # past the Latin letters
+    return 1 + unspaced // 2

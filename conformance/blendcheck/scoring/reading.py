@@ -11,14 +11,27 @@ from tdqs import ToolDefinition
 
 from blendcheck.scoring.cues import CUES, Kind, Needs
 from blendcheck.scoring.sentences import sentences
-from blendcheck.scoring.words import EMPTY, GRAMMAR, PRAISE, READING_VERBS, opening_verb, stems
+from blendcheck.scoring.words import (
+    EMPTY,
+    GRAMMAR,
+    OPERATIONAL,
+    ORDINARY,
+    PRAISE,
+    READING_VERBS,
+    opening_verb,
+    stems,
+    vocabulary,
+)
 
 _IDENTIFIER = re.compile(r"\w+(?:[.-]\w+)*")
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*")
 _LITERAL = re.compile(r"[{\[`=$]|\d|\b[A-Z]+_[A-Z]|[a-z]_[a-z]|\"\w|\s'\w")
+_CODE = re.compile(r"[{`=]|[A-Za-z]_[A-Za-z]|\b[A-Z]{3,}[,/] ?[A-Z]{3}")
 _STRUCTURE = re.compile(r"\{[^{}]*[:,]|\[[^\[\]]*,|\w=\S|\w ?\| ?\w|\d ?(?:-|\.\.|to) ?\d|YYYY")
 _ENTRY = re.compile(r"[`*]*(\w+)[`*]*(?: \([^)]{0,60}\))?(?::| [-\u2013—] )")
 _ERROR_ENTRY = re.compile(r"`?[A-Z][A-Z0-9]*_[A-Z0-9_]+`?(?::| [-\u2013—]+ )")
+_ADDRESS = re.compile(r"(?:\b(?:GET|POST|PUT|PATCH|DELETE) /?|https?://)\S*[/.]\S*")
+_PREFACE = re.compile(r"(?i:free|paid|no charge|read.only|deprecated|optional)\.")
 _HEDGE = re.compile(
     r"\b(?:(?:as|if|when|where) (?:needed|necessary|appropriate|applicable|required|relevant)"
     r"|(?:may|might) (?:apply|occur|vary|happen|exist))\b"
@@ -26,6 +39,8 @@ _HEDGE = re.compile(
 _HEDGE_WORDS = frozenset(stems("needed necessary appropriate applicable required relevant may might"))
 _ORDER = frozenset(stems("before after first then from via"))
 _GUIDANCE: set[Kind] = {"when", "alternative", "prerequisite"}
+_FILLER = EMPTY - ORDINARY
+_LABELS = GRAMMAR | vocabulary("id name")
 _KEYWORDS = frozenset(CUES) - GRAMMAR
 
 
@@ -37,14 +52,14 @@ class Reading:
     phrases: int = 0  # things that the first sentence names in a phrase: "a layer", "by id"
     words: int = 0
     content: int = 0  # different content words in the sentences that earned credit
+    ordinary: int = 0  # their generic words that tell something
+    links: set[str] = field(default_factory=set)  # their grammar words that qualify: "by id", "if locked"
     statements: int = 0  # sentences after the first that earned credit
     says: dict[Kind, list[str]] = field(default_factory=dict)
     siblings: dict[str, str] = field(default_factory=dict)
     parameters: dict[str, str] = field(default_factory=dict)  # each with its description in the schema
     mentioned: set[str] = field(default_factory=set)
-    explained: dict[str, frozenset[str]] = field(
-        default_factory=dict
-    )  # words that the description adds to the schema's
+    explained: dict[str, frozenset[str]] = field(default_factory=dict)  # words that it adds to the schema's
     idle: list[str] = field(default_factory=list)
     idle_words: int = 0
 
@@ -69,8 +84,8 @@ class _Reader:
         self.name = tool.name
         self.tool_names = tool_names
         self.reading = Reading(parameters=_parameters(tool.input_schema))
-        self.parameter_words = {name: set(stems(name)) for name in self.reading.parameters}
-        self.name_words = frozenset(stems(tool.name))
+        self.parameter_words = {name: vocabulary(name) for name in self.reading.parameters}
+        self.name_words = vocabulary(tool.name)
         self.said = set(self.name_words)
         self.subject = self.said.union(*self.parameter_words.values()) - EMPTY
         self.seen: set[frozenset[str]] = set()
@@ -78,11 +93,11 @@ class _Reader:
 
     def take(self, heading: str, sentence: str) -> None:
         reading = self.reading
-        identifiers = _IDENTIFIER.findall(sentence)
-        siblings = [
-            name for name in dict.fromkeys(identifiers) if name in self.tool_names and self._is_sibling(name, sentence)
-        ]
-        ordered = stems(_IDENTIFIER.sub(lambda m: "" if m[0] in siblings else m[0], sentence) if siblings else sentence)
+        prose = _ADDRESS.sub("", sentence) if "/" in sentence else sentence  # an endpoint tells a caller nothing
+        identifiers = _IDENTIFIER.findall(prose)
+        named = dict.fromkeys(filter(self.tool_names.__contains__, identifiers))
+        siblings = [name for name in named if self._is_sibling(name, sentence)]
+        ordered = stems(" ".join([word for word in identifiers if word not in siblings]) if siblings else prose)
         words = frozenset(ordered)
         new = words - EMPTY - self.said
         reading.words += len(identifiers)
@@ -92,30 +107,42 @@ class _Reader:
         elif entry or not heading.lower().startswith(("arg", "param")):
             self.entry = None
 
-        is_hollow = _is_hollow(sentence, words, len(new))
-        if not reading.lead:
-            self._lead(sentence, ordered, identifiers)
-            if not is_hollow:
-                self._state(heading, sentence, words, siblings)
-            earned = True
-        elif self.entry:
+        if self.entry and reading.lead:
             self._explain(self.entry, words)
             return
-        elif is_hollow or words.union(siblings) in self.seen:
+        is_hollow = _is_hollow(sentence, words, len(new))
+        ordered = _without_empty_tail(ordered)
+        meant = frozenset(ordered)
+        gist = words.union(siblings)
+        if not reading.lead and not _PREFACE.fullmatch(sentence):
+            self._lead(sentence, ordered, identifiers)
+            if not is_hollow:
+                self._state(heading, sentence, words, meant, siblings)
+            earned = True
+        elif is_hollow or gist in self.seen:
             earned = False
-        elif earned := self._state(heading, sentence, words, siblings):
+        elif earned := self._state(heading, sentence, words, meant, siblings):
             reading.statements += 1
             for name in reading.parameters.keys() & identifiers:
                 self._explain(name, new)
-        self.seen.add(words.union(siblings))
+        self.seen.add(gist)
 
         if earned:
-            reading.content += len(new)
-            self.said |= words
-            self.subject |= new
+            self._credit(ordered, meant, new, is_hollow)
         elif identifiers and (is_hollow or not new):
             reading.idle.append(sentence)
             reading.idle_words += len(identifiers)
+
+    def _credit(self, ordered: list[str], words: frozenset[str], new: frozenset[str], is_hollow: bool) -> None:
+        """Count a sentence's words. Its ordinary ones count only as far as specific ones carry them."""
+        reading = self.reading
+        reading.content += len(new)
+        if not is_hollow:
+            reading.ordinary += min(2 * len(new), len((words & ORDINARY) - self.said))
+            reading.links |= _links(ordered, _FILLER if new else EMPTY)
+            reading.mentioned.update(name for name, own in self.parameter_words.items() if (own & words) - _LABELS)
+        self.said |= words
+        self.subject |= new
 
     def _is_sibling(self, name: str, sentence: str) -> bool:
         if name == self.name or name in self.reading.parameters:
@@ -143,30 +170,38 @@ class _Reader:
 
     @cached_property
     def _schema_words(self) -> frozenset[str]:
-        return frozenset(stems(" ".join(self.reading.parameters.values()))) - EMPTY
+        return frozenset().union(*map(vocabulary, self.reading.parameters.values())) - EMPTY
 
-    def _state(self, heading: str, sentence: str, words: frozenset[str], siblings: list[str]) -> bool:
-        """Credit a sentence with each kind of statement that it makes. False if it makes none."""
+    def _state(
+        self, heading: str, sentence: str, words: frozenset[str], meant: frozenset[str], siblings: list[str]
+    ) -> bool:
+        """Credit a sentence with each kind of statement that it makes. False if it tells nothing.
+
+        `meant` is its words without their empty tail.
+        """
         text = f"{heading}: {sentence}".lower() if heading else sentence.lower()
-        triggers = CUES.keys() & (words.union(stems(heading)) if heading else words)
-        found = {cue for word in triggers for cue in CUES[word] if cue.pattern.search(text)}
+        triggers = CUES.keys() & (words | vocabulary(heading) if heading else words)
+        found = [cue for cue in {cue for word in triggers for cue in CUES[word]} if cue.pattern.search(text)]
         content = words - EMPTY - self.name_words
         fresh = len(content - self.said)
+        is_operational = 0 < len(content & OPERATIONAL) < len(content) and not GRAMMAR.isdisjoint(words)
         on_subject = bool(
             siblings
+            or is_operational
             or words & self.subject
             or _LITERAL.search(sentence)
             or len(words & self._schema_words) >= 2  # a schema has many words, so one may be chance
         )
-        met = {
-            Needs.NOTHING: True,
-            Needs.CONTENT: len(content - triggers) >= 1 and fresh >= (1 if on_subject else 2),
-            Needs.SUBJECT: fresh >= 1 and on_subject,
+        met: dict[Needs, bool] = {
+            "nothing": True,
+            "content": not content <= triggers and fresh >= (1 if on_subject else 2),
+            "subject": fresh >= 1 and on_subject,
         }
-        kinds = {cue.kind for cue in found if met[cue.needs]}
+        backed = [cue for cue in found if cue.needs == "nothing" or cue.triggers & (meant | vocabulary(heading))]
+        kinds = {cue.kind for cue in backed if met[cue.needs]}
         cued = {cue.kind for cue in found}
 
-        if "returns" in cued and content & self.subject and not content <= triggers:
+        if content & self.subject and not content <= triggers and any(cue.kind == "returns" for cue in backed):
             kinds.add("returns")  # a result is mostly told in words that the description has used before
         if _ERROR_ENTRY.match(sentence) and ("failure" in cued or fresh):
             kinds.add("failure")
@@ -181,17 +216,39 @@ class _Reader:
             kinds.add("format")
         for kind in kinds:
             self.reading.says.setdefault(kind, []).append(sentence)
-        return bool(kinds)
+        return bool(kinds) or (fresh >= 2 and (is_operational or bool(_CODE.search(sentence))))
 
     def _explain(self, name: str, words: frozenset[str]) -> None:
         """Credit what a sentence says of a parameter beyond its name and its description in the schema."""
         reading = self.reading
-        added = words - EMPTY - self.parameter_words[name] - self.name_words - set(stems(reading.parameters[name]))
+        added = words - EMPTY - self.parameter_words[name] - self.name_words - vocabulary(reading.parameters[name])
         if added or not self.entry:
             reading.mentioned.add(name)
         added -= reading.explained.get(name, frozenset())
         if added:
             reading.explained[name] = added.union(reading.explained.get(name, ()))
+
+
+def _without_empty_tail(ordered: list[str]) -> list[str]:
+    """Drops the generic words that trail a sentence's last specific one, unless there is only one."""
+    generic = 0
+    for index in reversed(range(len(ordered))):
+        if ordered[index] not in EMPTY:
+            return ordered[: index + 1] if generic > 1 else ordered
+        generic += ordered[index] not in GRAMMAR
+    return ordered
+
+
+def _links(ordered: list[str], filler: frozenset[str]) -> set[str]:
+    """The grammar words that lead up to a word with meaning."""
+    links: set[str] = set()
+    leads_on = False
+    for word in reversed(ordered):
+        if word not in GRAMMAR:
+            leads_on = word not in filler
+        elif leads_on:
+            links.add(word)
+    return links
 
 
 def _is_hollow(sentence: str, words: frozenset[str], new: int) -> bool:
@@ -201,4 +258,4 @@ def _is_hollow(sentence: str, words: frozenset[str], new: int) -> bool:
     if new < 4 and not _HEDGE_WORDS.isdisjoint(words) and _HEDGE.search(sentence.lower()):
         return True
     keywords = len(words & _KEYWORDS)
-    return keywords >= 4 and keywords > 3 * len(words - EMPTY - _KEYWORDS)
+    return keywords >= 4 and keywords > max(3 * len(words - EMPTY - _KEYWORDS), len(words & GRAMMAR))

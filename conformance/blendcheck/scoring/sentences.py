@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _BULLET = re.compile(r"(?:[-*•]|\d+[.)])\s+")
 _HEADING = re.compile(r"#+ *([^\n]{1,40})|\**([A-Za-z][A-Za-z ]{1,30}?)\**:\**")
 _ENTRY = re.compile(r"[`*]*[\w.$]+[`*]*(?: \([^)]{0,60}\))?(?::| [-\u2013—] )|[A-Z][A-Za-z ]{1,30}:")
-_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\.\.\.)\s+(?![)\]}])| • ")
+_END = re.compile(r"\s(?:(?<=[.!?].)(?<!e\.g\..)(?<!i\.e\..)(?<!\bvs\..)(?<!\.\.\..)(?<! \?.)\s*(?![)\]}])|• )")
 
 
 def sentences(description: str) -> Iterator[tuple[str, str]]:
@@ -21,7 +20,9 @@ def _blocks(description: str) -> list[tuple[str, list[str]]]:
     """Paragraphs and list entries, with their wrapped lines together."""
     blocks: list[tuple[str, list[str]]] = []
     heading, is_open, heading_used = "", False, False
-    for line in map(str.strip, description.translate(_STRAIGHT).splitlines()):
+    for curly, straight in zip("\u2018\u2019\u201c\u201d", "''\"\"", strict=True):
+        description = description.replace(curly, straight)
+    for line in map(str.strip, description.splitlines()):
         if not line:
             heading, is_open = ("" if heading_used else heading), False
         elif title := _HEADING.fullmatch(line):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from blendcheck.scoring.words import GRAMMAR, READING_VERBS, stems
+from blendcheck.scoring.words import GRAMMAR, READING_VERBS, stems, vocabulary
 
 # A word in more names than this says little about any of them, and comparing them all is quadratic.
 _COMMON = 40
@@ -11,7 +11,7 @@ _COMMON = 40
 
 class Siblings:
     def __init__(self, names: Iterable[str]) -> None:
-        self.words = {name: frozenset(stems(name)) - GRAMMAR for name in names}
+        self.words = {name: vocabulary(name) - GRAMMAR for name in names}
         self._by_word: dict[tuple[str, bool], list[str]] = defaultdict(list)
         for name, words in self.words.items():
             for word in words:

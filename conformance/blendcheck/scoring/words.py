@@ -21,7 +21,9 @@ def stems(text: str) -> list[str]:
     return list(map(stem, _WORD.findall(text.replace("JSON object", "JSON"))))
 
 
+@lru_cache(maxsize=4096)
 def vocabulary(text: str) -> frozenset[str]:
+    """Cached, as a server's tools share most of their parameters."""
     return frozenset(stems(text))
 
 
@@ -29,12 +31,13 @@ GRAMMAR = vocabulary("""
     a about above after again against all along already also always am among an and another any anything anywhere are
     around as at be because been before being below between beyond both but by can cannot could d did do does doing don
     done down during e each eg either else etc even ever every everything for from further g had has have having he her
-    here him his how however i ie if in inside instead into is it its itself just least less like ll many may me might
-    more most much must my neither never no none nor not nothing now of off often on once one ones only onto or other
-    others otherwise our out over own per quite rather re really s same several shall she should simply since so some
-    something sometimes still such t than that the their them then there therefore these they thing things this those
-    though through thus to too under unless until up upon us ve very via was we well were what whatever when whenever
-    where wherever whether which while who whose why will with within without won would yes yet you your yourself
+    here him his how however i ie if in inside instead into is it its itself just least less like ll longer many may me
+    might more most much must my neither never no none nor not nothing now of off often on once one ones only onto or
+    other others otherwise our out over own per quite rather re really s same several shall she should simply since so
+    some something sometimes still such t than that the their them then there therefore these they thing things this
+    those though through thus to too under unless until up upon us ve very via was we well were what whatever when
+    whenever where wherever whether which while who whose why will with within without won would yes yet you your
+    yourself
 """)
 
 # True of any tool, or the rubric's own terms: a sentence made of these alone has told the reader nothing.
@@ -46,32 +49,51 @@ GENERIC = vocabulary("""
     check choice choose circumstance clarity clear clearly come common complete completely completeness concise
     conciseness condition confirm confirmation consequence consider consideration constraint consult contain context
     contextual correct correctly corresponding data default depend describe description design desire destructive detail
-    dict dictionary different disclose disclosure doc document documentation edge effect enable ensure error especially
-    exactly example exception execute execution exist expect explain explicit explicitly fail failure feature find fine
-    first fit follow format full fully function functionality general generally get give given go goal good guidance
-    guide guideline handle happen help helpful idea ideal idempotency idempotent important include indeed indicate info
-    information input instruction intend intent invalid invocation invoke involve issue job json keep kind know let
-    limit limitation look lot made make manner matter mcp mean meaning meaningful message method mind mode mutate
-    mutation necessary need new normal note occur offer ok okay operation option optional outcome output overall param
-    parameter particular pass perform permission please point possible potential precondition prefer prerequisite
-    problem process produce proper properly provide purpose raise rate read reason receive recommend refer regard relate
-    relevant remember reply request require requirement respective respond response result return right run safe safely
-    safety scenario schema see semantic sense serve server set sibling side similar simple situation specific
-    specifically specify standard state status structure stuff succeed success successful successfully suit suitable
-    supply support sure system take task throw time tool transparency transparent try type typical typically understand
-    unexpected usage use useful user usual usually valid value variety various want warning way wish work workflow wrong
+    dict dictionary different disclose disclosure doc document documentation edge effect efficient enable ensure error
+    especially exactly example exception execute execution exist expect explain explicit explicitly fail failure feature
+    find fine first fit follow format full fully function functionality general generally get give given go goal good
+    guidance guide guideline handle happen help helpful idea ideal idempotency idempotent important include indeed
+    indicate info information input instruction intend intent invalid invocation invoke involve issue job json keep kind
+    know let limit limitation look lot made make manner matter mcp mean meaning meaningful message method mind mode
+    mutate mutation necessary need new normal note occur offer ok okay operation option optional outcome output overall
+    param parameter particular pass perform permission please point possible potential precondition prefer prerequisite
+    problem process produce proper properly provide purpose quality raise rate read reason receive recommend refer
+    regard relate relevant remember reply request require requirement respective respond response result return right
+    run safe safely safety scenario schema see semantic sense serve server set sibling side similar simple situation
+    specific specifically specify standard state status structure stuff succeed success successful successfully suit
+    suitable supply support sure system take task throw time tool transparency transparent try type typical typically
+    understand unexpected usage use useful user usual usually valid value variety various want warning way wish work
+    workflow wrong
 """)
 
 PRAISE = vocabulary("""
     advanced amazing award awesome beautiful best blazing brilliant comprehensive convenient delightful easily easy
-    effective effectively efficient efficiently effortless effortlessly elegant empower enterprise essential excellent
-    exceptional extremely fantastic flawless flawlessly flexible friendly gracefully great highly incredible incredibly
-    industry innovative intelligent intuitive leverage love optimal outstanding perfect perfectly powerful productivity
-    professional reliability reliable reliably remarkable revolutionary robust seamless seamlessly sophisticated
-    streamline superb superior truly ultimate unparalleled valuable versatile wonderful
+    effectively efficiently effortless effortlessly elegant empower enterprise essential excellent exceptional extremely
+    fantastic flawless flawlessly flexible friendly gracefully great highly incredible incredibly industry innovative
+    intelligent intuitive leverage love optimal outstanding perfect perfectly powerful productivity professional
+    reliability reliable reliably remarkable revolutionary robust seamless seamlessly sophisticated streamline superb
+    superior truly ultimate unparalleled valuable versatile wonderful
 """)
 
 EMPTY = GRAMMAR | GENERIC | PRAISE
+
+# Generic words that still tell something beside a specific one: "the job's owner", "a new layer".
+ORDINARY = vocabulary("""
+    accept access act action agent answer api apply argument available back call caller change check choice choose
+    complete confirm confirmation contain context data default depend describe description detail document edge enable
+    error exactly example execute exist explicit explicitly fail failure feature find first format full get give given
+    go guide include input instruction invoke issue job json keep kind let limit look make mcp mean message method mode
+    need new note operation option optional outcome output pass permission point produce rate read reason receive reply
+    request require result return run see serve server set side state status succeed successful supply support system
+    take task time type use user valid value want warning work wrong
+""")
+
+# What a caller is warned of. With one of these, a sentence is about a tool even if it shares no word with the rest.
+OPERATIONAL = vocabulary("""
+    admin approval approve async background billed byte cache cached charge charged commit committed credential cursor
+    disk dry expire fallback fee id login missing modify null overwrite paginate payload poll queue quota refund retry
+    rollback saved scope session submitted sync timeout token transaction truncate untrusted
+""")
 
 READING_VERBS = vocabulary("""
     analyse analyze browse calculate check compare compute count describe estimate explain extract fetch find get
@@ -83,23 +105,33 @@ _VERBS = (
     READING_VERBS
     | WRITING_VERBS
     | vocabulary("""
-        activate add adjust align append apply archive assign attach bake bind broadcast build cancel capture change
-        choose clean clear click clone close combine configure connect convert copy cut deploy detach disable disconnect
-        download draw duplicate edit enable evaluate execute export extrude fill flip generate give group hide import
-        install invoke join key launch link load make mark merge mirror move navigate open paint parent perform place
-        play post predict publish push put record redo register render replace replay reset resize resolve restore
-        rotate run save scale scan schedule select send set smooth snap sort split start step stop store submit switch
-        sync take toggle transform translate tune turn undo unlink unwrap upload
+        activate add adjust align append apply approve archive ask assign attach bake bind broadcast build cancel
+        capture change choose clean clear click clone close combine comment configure confirm connect control convert
+        copy cut debug deploy detach disable disconnect download draw duplicate edit enable enumerate evaluate execute
+        export extrude fill finish flip fork format generate give group hide hover import install invite invoke join
+        keep key launch link load make mark merge mirror move navigate open paint parent pause perform persist place
+        play post predict provide publish push put queue recall record redo register release render replace replay reply
+        reset resize resolve restart restore resume reverse revert revoke rotate run save scale scan schedule scrape
+        screenshot select send set smooth snap sort split start step stop store submit suggest switch sync take toggle
+        transform translate trigger tune turn undo unlink unwrap upload
     """)
 )
+_SUBJECT = vocabulary("this tool")
 _BEFORE_AN_OBJECT = vocabulary("a all an any every many multiple one out several the this up your")
 
 
 def opening_verb(words: list[str]) -> str:
     """The verb among a sentence's first stems: a known one, or any word that an object follows. Else empty."""
-    for word in words[:3]:
-        if word in _VERBS or (word.startswith(("re", "un", "de")) and word[2:] in _VERBS):
+    if words[:1] == ["re"]:  # "re-run"
+        words = words[1:]
+    may_be_noun = False
+    for word, following in zip(words[:3], [*words[1:4], ""], strict=False):
+        is_known = word in _VERBS or (word.startswith(("re", "un", "de")) and word[2:] in _VERBS)
+        if is_known and (not may_be_noun or following in GRAMMAR):
             return word
-    if len(words) > 2 and words[0] not in GRAMMAR and words[1] in _BEFORE_AN_OBJECT:
-        return words[0]
+        if word in GRAMMAR and word not in _SUBJECT:
+            break
+        if following in _BEFORE_AN_OBJECT:
+            return word
+        may_be_noun = word not in _SUBJECT and not word.endswith("l")  # the stem of an adverb
     return ""
