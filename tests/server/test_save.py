@@ -34,6 +34,21 @@ def test_a_save_replaces_its_own_file_and_no_other(client, artist, opened):
         assert client.ok("scene_inspect")["data"]["file"] == str(file)
 
 
+def test_a_save_keeps_what_another_program_wrote_meanwhile(client, artist, opened):
+    artist("bpy.ops.wm.save_mainfile()")
+    client.ok("scene_save")
+    opened.write_text("their work")
+    client.refused("FILE_EXISTS", "scene_save")
+    assert opened.read_text() == "their work"
+    client.ok("scene_save", overwrite=True)
+
+
+def test_an_edit_that_animation_will_override_gets_a_warning(client, opened):
+    client.ok("action_set", objectName="Cube", actionName="Grow", keys=[{"frame": 1, "scale": [2, 2, 2]}])
+    assert "warnings" not in client.ok("object_update", objectName="Cube", location=[1, 2, 3], newName=None)
+    assert "is animated" in client.ok("object_update", objectName="Cube", scale=[3, 3, 3])["warnings"][0]
+
+
 def test_a_save_stays_inside_the_allowed_folders(client, opened, folder, tmp_path):
     assert client.ok("scene_save", path="inside.blend")["data"] == {"path": str(folder / "inside.blend")}
     paths = ["../escape.blend", str(tmp_path / "escape.blend"), str(opened.parent / ".." / "escape.blend")]

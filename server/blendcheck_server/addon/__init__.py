@@ -20,6 +20,9 @@ def register() -> None:
         raise RuntimeError(f"Cannot listen on port {port} ({error}). Set {wire.PORT_VARIABLE} to a free one.") from None
     wire.store_secret(port, secret)
     bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(_forget_last_save))
+    for handlers in (bpy.app.handlers.load_post, bpy.app.handlers.save_post):
+        handlers.append(bpy.app.handlers.persistent(_witness))
+    bpy.app.timers.register(_witness)  # An add-on cannot see the open file while it registers.
     bpy.app.timers.register(_tick, persistent=True)
 
 
@@ -29,6 +32,8 @@ def unregister() -> None:
         bpy.app.timers.unregister(_tick)
     if _bridge:
         bpy.app.handlers.load_post.remove(_forget_last_save)
+        for handlers in (bpy.app.handlers.load_post, bpy.app.handlers.save_post):
+            handlers.remove(_witness)
         wire.secret_path(_bridge.port).unlink(missing_ok=True)
         _bridge.close()
         _bridge = None
@@ -36,6 +41,10 @@ def unregister() -> None:
 
 def _forget_last_save(*_: object) -> None:
     DOCUMENT.saved = ""
+
+
+def _witness(file: str = "", *_: object) -> None:
+    DOCUMENT.witness(file or bpy.data.filepath)
 
 
 def _tick() -> float | None:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from .blender import bpy
@@ -18,6 +18,15 @@ class Document:
     saved: str = ""  # the last save, and
     saved_while: str = ""  # the file that was open at the time
     note: Path | None = None  # where to record a partial file, for whoever cleans up after a crash
+    stamps: set[int] = field(default_factory=set)  # the modification times of files as this Blender read or wrote them
+    ledger: Path | None = None  # where those outlive a crash
+
+    def witness(self, file: str) -> None:
+        if Path(file).is_file():
+            self.stamps.add(stamp := Path(file).stat().st_mtime_ns)
+            if self.ledger:
+                with self.ledger.open("a") as ledger:
+                    print(stamp, file=ledger)
 
     @property
     def origin(self) -> str:
@@ -42,6 +51,13 @@ class Document:
                 raise ToolError(Code.FILE_EXISTS, f"{target} exists. Choose another path, or set overwrite.")
             if self.path != self.saved and (self.from_later_blender or is_from_later_blender()):
                 raise ToolError(Code.FILE_EXISTS, f"{target} is from a later Blender: overwriting it may lose data.")
+            if target.stat().st_mtime_ns not in self.stamps:
+                message = (
+                    f"Something else has written {target} since it was opened. Choose another path, or set overwrite."
+                )
+                raise ToolError(Code.FILE_EXISTS, message)
+        if not target.parent.is_dir():
+            raise ToolError(Code.SAVE_FAILED, f"There is no folder {target.parent}.")
         return target
 
     def write(self, target: Path) -> None:
@@ -55,6 +71,7 @@ class Document:
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, partial)
+            self.witness(str(partial))
             partial.replace(target)
         finally:
             remove_partial(partial)

@@ -22,6 +22,11 @@ def playing(obj: Struct) -> tuple[Struct | None, Struct | None]:
     return (data.action, data.action_slot) if data else (None, None)
 
 
+def is_animated(obj: Struct, path: str) -> bool:
+    drivers = obj.animation_data.drivers if obj.animation_data else ()
+    return any(curve.data_path == path and not curve.mute for curve in (*curves_of(*playing(obj)), *drivers))
+
+
 def players_of(slot: Struct) -> list[Struct]:
     return [obj for obj in bpy.data.objects if playing(obj)[1] == slot]
 

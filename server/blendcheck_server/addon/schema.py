@@ -121,6 +121,7 @@ def _check_record(schema: Json, value: Json, where: str) -> Json:
     for key in value:
         if key not in known:
             raise invalid(f"{where or 'The tool'} has no parameter {reprlib.repr(key)}. It takes: {', '.join(known)}.")
+    value = {key: item for key, item in value.items() if item is not None}  # how some clients leave one out
     for key in schema["required"]:
         if key not in value:
             raise invalid(f"{prefix}{key} is required.")

@@ -33,11 +33,15 @@ class Journal:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         if DOCUMENT.note and DOCUMENT.note.exists() and (partial := DOCUMENT.note.read_text(encoding="utf-8")):
             remove_partial(Path(partial))
+        ledger = DOCUMENT.ledger = self._folder / "stamps"
+        ledger.touch()
+        DOCUMENT.stamps.update(map(int, ledger.read_text().split()))
         usable = [log for log in self._folder.glob("*.log") if int(log.stem) <= acknowledged]
         if usable:
             self._replay(max(usable, key=lambda log: int(log.stem)), acknowledged)
             return
         if file:
+            DOCUMENT.witness(file)
             bpy.ops.wm.open_mainfile(filepath=file, use_scripts=False)
         else:
             bpy.ops.wm.read_factory_settings(use_empty=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .. import find, geometry
+from .. import find, geometry, keyframes
 from ..blender import bpy
 from ..contract import Code, Json
 from ..inspection import describe_object
@@ -135,6 +135,10 @@ def object_update(
         geometry.set_parent(tx, obj, *(find.target(tx, parent) if parent else (None,)))
     for attribute, value in geometry.transform(obj, location, rotation, scale).items():
         tx.set(obj, attribute, value)
+        if keyframes.is_animated(obj, attribute):
+            tx.warn(
+                f"The {attribute} of {obj.name!r} is animated or driven, which overrides this. Key it with action_set."
+            )
     return Result({"objectName": obj.name})
 
 
