@@ -71,15 +71,8 @@ class Chain:
         try:
             seen = lab.call(lab.tool(tool), arguments, fault)
             if seen.reply.ok:
-                found = next(
-                    iter(
-                        [
-                            *undo_step.miscounted(lab, seen, seen.tool.seems_read_only),
-                            *(() if fault else refs_resolve.judge(seen)),
-                        ]
-                    ),
-                    None,
-                )
+                miscounted = undo_step.miscounted(lab, seen, seen.tool.seems_read_only and undo_step.only_pushes(seen))
+                found = next(iter(miscounted or (() if fault else refs_resolve.judge(seen))), None)
             else:
                 found = debris.left_by(lab, seen)
         except Lost as error:

@@ -17,7 +17,7 @@ _ERROR_TEXT = re.compile(r"(?i)\s*(error|failed|failure|exception|traceback)\b")
 class Reply:
     result: dict[str, Any]  # as it was on the wire
     text: str
-    body: Any  # the structured content, else the first text block that is JSON
+    body: Any  # the structured content, else the text block with an envelope, else the first that is JSON
     ok: bool
     code: str | None
     refs: dict[str, Any]  # the envelope's refs, or else the table in which the server puts names
@@ -71,7 +71,8 @@ def _body(structured: Any, blocks: list[str]) -> Any:
         structured = structured["result"]
     if isinstance(structured, dict | list):
         return structured
-    return next((body for body in map(parse_json, blocks) if isinstance(body, dict | list)), None)
+    bodies = [body for body in map(parse_json, blocks) if isinstance(body, dict | list)]
+    return min(bodies, key=lambda body: follow(body, "ok") is None, default=None)
 
 
 def _says_failure(body: Any, text: str, dialect: Dialect) -> bool:

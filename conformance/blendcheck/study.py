@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from blendcheck import debris
-from blendcheck.cases import bad_calls, hazards
+from blendcheck.cases import bad_calls, hazards, variants
 from blendcheck.cases.bad_calls import BadCall
 from blendcheck.config import Case
 from blendcheck.errors import Lost, Skip, Untested
@@ -94,6 +94,7 @@ class Study:
         key = tool.name, case.name
         if self._trials[0] != key:  # Only one case's are kept: a tool's checks run together.
             derived = list(bad_calls.derive(case, self.observe(tool, case)))
+            derived += variants.derive(tool, case) if case.name == GENERATED else ()
             given = [
                 BadCall("given", f"the case {other.name}", other, "", True)
                 for other in self.config.settings(tool.name).cases
@@ -101,6 +102,11 @@ class Study:
             ]
             self._trials = key, [trial for bad in (*derived, *given) if (trial := self._try(tool, bad))]
         return self._trials[1]
+
+    def variants(self, tool: Tool, case: Case) -> list[Case]:
+        """The variants of a generated case that succeed."""
+        trials = self.bad_calls(tool, case) if case.name == GENERATED else []
+        return [bad.case for bad, seen, _ in trials if bad.sort == "variant" and seen and seen.reply.ok]
 
     def successes(self, tool: Tool) -> list[tuple[Case, Observation]]:
         """Another tool's working cases. Its failures are for its own checks to report."""

@@ -101,7 +101,7 @@ def _find_addon(sources: dict[Path, str]) -> Path | None:
 
 def _find_start(addon: Path, sources: dict[Path, str], doubts: list[str]) -> str | None:
     """Python that starts the bridge, unless `register` does."""
-    starters = []
+    starters, has_register = [], False
     for path, text in sorted(sources.items(), key=lambda item: (item[0].stem != "__init__", len(item[0].parts))):
         inner = (
             []
@@ -112,16 +112,13 @@ def _find_start(addon: Path, sources: dict[Path, str], doubts: list[str]) -> str
             for node in ast.parse(text).body if path.suffix == ".py" else ():
                 if not isinstance(node, ast.FunctionDef):
                     continue
-                calls = (
-                    ast.unparse(call.func).rpartition(".")[2] for call in ast.walk(node) if isinstance(call, ast.Call)
-                )
-                if (
-                    node.name == "register"
-                    and not inner
-                    and any(_STARTER.fullmatch(name.strip("_")) or name.endswith("Server") for name in calls)
-                ):
-                    return None
-                if _STARTER.fullmatch(node.name):
+                if node.name == "register" and not has_register:
+                    has_register = True  # The outermost one is the add-on's own.
+                    names = (getattr(part, "attr", "") or getattr(part, "id", "") for part in ast.walk(node))
+                    if any(_STARTER.fullmatch(name.strip("_")) or name.endswith("Server") for name in names):
+                        return None
+                required = node.args.args[: len(node.args.args) - len(node.args.defaults)]
+                if _STARTER.fullmatch(node.name) and all(argument.arg == "port" for argument in required):
                     port = "port=port" if any(argument.arg == "port" for argument in node.args.args) else ""
                     module = ".".join(inner)
                     target = f"importlib.import_module('.{module}', addon.__name__)" if module else "addon"

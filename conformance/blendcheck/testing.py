@@ -1,5 +1,6 @@
 """The API behind the `blendcheck` pytest fixture, for a tool author's own tests."""
 
+import json
 from typing import TYPE_CHECKING, Any
 
 from blendcheck import debris
@@ -29,11 +30,15 @@ class Workbench:
     def load(self, fixture: str, mode: Mode | None = None) -> None:
         """Open a fresh copy of a fixture, in the mode that it was saved in or in `mode`."""
         self._start = Case(fixture=fixture, mode=mode)
-        self._state = self._lab.reset(self._start)
+        try:
+            self._state = self._lab.reset(self._start)
+        except Skip as reason:
+            raise ValueError(str(reason)) from None
 
     def call(self, tool: str, arguments: dict[str, Any] | None = None) -> "Call":
         """Call a tool on the scene as the earlier calls left it."""
-        lab, case = self._lab, self._start.model_copy(update={"arguments": arguments or {}})
+        as_sent = json.loads(json.dumps(arguments or {}))  # Tuples become lists.
+        lab, case = self._lab, self._start.model_copy(update={"arguments": as_sent})
         if self._state is None or self._state is not lab.state:  # An assertion has been replaying calls.
             lab.reset(self._start)
         seen = lab.call(lab.tool(tool), case.arguments)

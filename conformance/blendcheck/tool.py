@@ -21,6 +21,7 @@ CHANGING_VERBS = {
     "or",
     "and",
     "show",
+    *("ensure", "move", "assign", "make", "put", "rename", "attach", "toggle", "reset", "insert"),
 }
 
 
@@ -68,6 +69,13 @@ class Tool:
         if self.hint("readOnly") is not None:
             return bool(self.hint("readOnly"))
         return bool({self.words[0], self.words[-1]} & READING_VERBS) and not CHANGING_VERBS & set(self.words)
+
+    @property
+    def may_change(self) -> bool:
+        """Whether its name or its hints are those of a tool that changes the scene, at least sometimes."""
+        hints = (self.hint(name) for name in ("readOnly", "destructive", "idempotent"))
+        hinted = any(hint is not None for hint in hints) and not self.hint("readOnly")
+        return hinted or bool({*CHANGING_VERBS, "link", "parent", "select"} & set(self.words))
 
     @property
     def is_batch(self) -> bool:

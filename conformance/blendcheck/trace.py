@@ -17,7 +17,7 @@ class Point(TypedDict):
     key: str
     hit: int
     effect: str  # change, removal or push
-    cleanup: bool  # whether it is in a `finally` block
+    cleanup: bool  # whether it runs for a `finally` block or at the end of a `with` block
     stack: list[Source]  # innermost first
 
 

@@ -16,12 +16,15 @@ FAILURES = {
     "create_unlinked": ["refs-resolve"],
     "rename_echo": ["refs-resolve"],
     "rename_bone_echo": ["refs-resolve"],
+    "spawn_echo": ["refs-resolve"],
     "duplicate_source_ref": ["refs-resolve"],
     "create_two_pushes": ["undo-step"],
     "create_no_push": ["undo-step"],
     "move_push_first": ["undo-step"],
     "list_pushing": ["undo-step"],
     "measure_pushing": ["undo-step"],
+    "spawn_second_choice": ["undo-step"],
+    "transform_unguarded": ["rollback"],
     "tag_with_limits": ["rollback"],
     "move_not_restored": ["rollback"],
     "nudge_in_place": ["rollback"],
@@ -29,6 +32,7 @@ FAILURES = {
     "create_rollback_by_undo": ["rollback"],
     "hide_as_it_goes": ["failure-modes"],
     "modifier_leaky": ["failure-modes"],
+    "ink_any_type": ["failure-modes"],
     "move_undocumented": ["failure-modes"],
     "create_never_refusing": ["failure-modes"],
     "rig_without_table": ["failure-modes"],
@@ -38,6 +42,9 @@ FAILURES = {
     "create_noisy": ["envelope"],
     "create_codeless": ["envelope"],
     "create_narrow_schema": ["envelope"],
+    "create_not_a_number": ["envelope"],
+    "peek_off_thread": ["main-thread"],
+    "label_by_handing_over": ["main-thread"],
     "inspect_off_thread": ["main-thread"],
     "count_off_thread": ["main-thread"],
     "move_in_a_worker": ["main-thread"],
@@ -51,6 +58,7 @@ FAILURES = {
     "delete_harmless": ["annotations"],
     "replace_harmless": ["annotations"],
     "strip_faces_harmless": ["annotations"],
+    "swap_modifiers_harmless": ["annotations"],
     "rig_flat": ["composite"],
     "rig_connected": ["composite"],
     "batch_many_steps": ["batch", "undo-step", "rollback", "failure-modes"],
@@ -61,7 +69,12 @@ FAILURES = {
     "batch_ignoring_ref": ["batch"],
     "batch_marking": ["batch"],
 }
-WARNINGS = {"create_unlabelled": {"undo-step"}, "create_swallowing": {"rollback"}, "move_itemless": {"envelope"}}
+WARNINGS = {
+    "create_silent": {"refs-match"},
+    "create_unlabelled": {"undo-step"},
+    "create_swallowing": {"rollback"},
+    "move_itemless": {"envelope"},
+}
 FORGETFUL = ("create_predicting", "move_caching")
 LONG_SEEDS = [pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 20)]
 
@@ -69,7 +82,10 @@ LONG_SEEDS = [pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 20
 @pytest.fixture(scope="module")
 def zoo(shared_project):
     shutil.copytree(shared_project.specimens, shared_project.folder, dirs_exist_ok=True)
-    assert shared_project.check("--tool=move_object", "--check=snapshot", "--update-snapshots").code == 0
+    assert (
+        shared_project.check("--tool=move_object", "--tool=stamp_new", "--check=snapshot", "--update-snapshots").code
+        == 0
+    )
     goldens = shared_project.folder / "snapshots"
     for tool in ("move_drifted", "move_side_effect"):
         shutil.copy(goldens / "move_object.ambr", goldens / f"{tool}.ambr")

@@ -13,7 +13,7 @@ from blendcheck.vocabulary import is_name, words
 
 ABSENT = "NoSuchName"
 MAX_OF_A_SORT = 8
-Sort = Literal["unknown", "clash", "item", "value", "schema", "given"]
+Sort = Literal["unknown", "clash", "type", "item", "value", "schema", "variant", "given"]
 Mutation = tuple[str, dict[str, Any], str]  # what is wrong, the arguments, and the kind of thing concerned
 
 # Values that Blender refuses for most things that have settings, for a free-form table.
@@ -33,6 +33,7 @@ def derive(case: Case, good: Observation) -> Iterator[BadCall]:
     sorts: dict[Sort, Iterator[Mutation]] = {
         "unknown": _unknown_names(good),
         "clash": _clashes(good),
+        "type": _wrong_types(good),
         "item": _second_items(good),
         "value": _nested_values(good),
         "schema": _schema_violations(good),
@@ -81,6 +82,21 @@ def _clashes(good: Observation) -> Iterator[Mutation]:
             if (other["kind"], other["owners"]) == (kind, owners) and other["name"] not in given:
                 yield f"a {show(use.path)} that is taken", replaced(good.arguments, use.path, other["name"]), kind
                 break
+
+
+def _wrong_types(good: Observation) -> Iterator[Mutation]:
+    """An object that exists, but is an empty where a mesh or a rig worked, or a mesh where an empty did."""
+    given = [text for _, text in jsontree.strings(good.arguments)]
+    others = [entity for entity in good.before.entities if entity["kind"] == "object" and entity["name"] not in given]
+    for use in good.lookups:
+        if use.entity and use.entity["kind"] == "object":
+            wanted = "MESH" if use.entity["type"] == "EMPTY" else "EMPTY"
+            for other in [other for other in others if other["type"] == wanted][:1]:
+                yield (
+                    f"an object of another type as {show(use.path)}",
+                    replaced(good.arguments, use.path, other["name"]),
+                    "",
+                )
 
 
 def _second_items(good: Observation) -> Iterator[Mutation]:

@@ -45,7 +45,7 @@ def names(tool: Tool, key: str, kind: Kind, entities: list[Entity], chosen: list
     parts = {name for entity in entities if Kind(entity["kind"]) in kinds_in(tool.name) for name in entity["owners"]}
 
     def rank(entity: Entity) -> tuple[object, ...]:
-        traits = set(stem(entity["type"].replace("_", " ").lower())) - {""}
+        traits = set(stem(entity["type"].replace("_", " ").lower().replace("font", "text"))) - {""}
         return (
             entity["kind"] != kind.name,
             entity in chosen,

@@ -3,11 +3,12 @@
 import itertools
 import random
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from blendcheck import schemas
-from blendcheck.cases import binding, values
+from blendcheck.cases import binding, hazards, values
 from blendcheck.tool import Tool
 from blendcheck.trace import Entity
 from blendcheck.vocabulary import Kind, is_plural, words
@@ -52,6 +53,15 @@ class Draft:
                 return arguments
             self.vary()
         return None
+
+    def additions(self) -> Iterator[tuple[str, Any]]:
+        """A value for each optional input that the last arguments left out. Choices and flags are variants."""
+        chosen = [item.chosen for item in self._inputs if item.kind]
+        bound = [entity for entity in self._entities if entity["name"] in chosen]
+        for item in self._inputs:
+            is_switch = "enum" in item.node or item.node.get("type") == "boolean"
+            if item.chosen is LEFT_OUT and not is_switch and hazards.may_vary(self._tool, item.key):
+                yield from ((item.key, value) for value in self._options(item, bound)[:1])
 
     def vary(self) -> None:
         """Move on with no clue as to which input is at fault. Early inputs that were left out come first."""

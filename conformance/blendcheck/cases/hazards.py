@@ -2,9 +2,12 @@
 
 import re
 
+from blendcheck.cases.values import WRITES_FILES
 from blendcheck.tool import Tool
 from blendcheck.vocabulary import words
 
+# Inputs that steer the call itself. With them a correct tool may add no step, answer from a cache or give up early.
+ABOUT_THE_CALL = {"undo", "rollback", "atomic", "error", "errors", "timeout", "wait", "async", "id", "idempotency"}
 # For each hazard: patterns for the tool's name and for an input's key (both as spaced words), and for its summary.
 HAZARDS = {
     "runs arbitrary code": (
@@ -36,13 +39,22 @@ HAZARDS = {
 }
 
 
+def in_name(name: str) -> bool:
+    return any(re.search(patterns[0], " ".join(words(name))) for patterns in HAZARDS.values())
+
+
+def may_vary(tool: Tool, key: str) -> bool:
+    """Whether an input that a call does not need is harmless to try."""
+    return not (WRITES_FILES & set(tool.words) or ABOUT_THE_CALL & set(words(key)) or in_name(key))
+
+
 def of(tool: Tool) -> str | None:
     """Why the tool is unsafe to try, as the end of a sentence that starts with "it"."""
     name, keys = " ".join(tool.words), [" ".join(words(key)) for key in tool.properties]
     description = " ".join(tool.description.lower().split())
-    for hazard, (in_name, in_key, in_description) in HAZARDS.items():
+    for hazard, (by_name, by_key, by_description) in HAZARDS.items():
         # Later sentences often point to other tools ("to run code, use ..."), which says nothing about this one.
         text = description.split(". ")[0] if hazard == "runs arbitrary code" else description
-        if re.search(in_name, name) or any(re.search(in_key, key) for key in keys) or re.search(in_description, text):
+        if re.search(by_name, name) or any(re.search(by_key, key) for key in keys) or re.search(by_description, text):
             return hazard
     return "reaches outside Blender (openWorldHint)" if tool.hint("openWorld") else None

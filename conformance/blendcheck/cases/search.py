@@ -1,15 +1,20 @@
 """Looks for arguments with which a tool succeeds and changes something, learning from each refusal."""
 
+import contextlib
 import json
+from itertools import islice
+from typing import Any
 
 from blendcheck import jsontree
 from blendcheck.cases.draft import Draft
 from blendcheck.config import Case
-from blendcheck.errors import Untested
+from blendcheck.errors import Lost, Untested
 from blendcheck.lab import Lab
+from blendcheck.observation import Observation
 from blendcheck.tool import Tool
 
 TRIES_PER_FIXTURE = 30
+MAX_ADDITIONS = 12
 TRIES_AFTER_SUCCESS = 10  # to find a call that also changes something
 
 
@@ -20,23 +25,42 @@ def find_case(lab: Lab, tool: Tool, seed: int) -> Case:
     if not tool.properties and not lab.run(tool, Case(fixture=fixtures[0])).reply.ok:
         tool.discovered.update(lab.ask("signatures.describe", tool=tool.name) or {})
     for fixture in fixtures:
-        draft = Draft(tool, lab.reset(Case(fixture=fixture)).entities, seed)
+        start = lab.reset(Case(fixture=fixture))
+        draft, first = Draft(tool, start.entities, seed), True
         if not draft.can_bind() and fixture != fixtures[-1]:
             continue
         tries = TRIES_PER_FIXTURE if fixture == fixtures[-1] else TRIES_PER_FIXTURE // 3
         while tries and (arguments := draft.next_arguments()) is not None:
             tries -= 1
-            case = Case(fixture=fixture, arguments=arguments)
+            case = Case(fixture=fixture, arguments=arguments, mode=None if start.mode == "OBJECT" else "object")
             seen = lab.run(tool, case)
             if not seen.reply.ok:
-                refusal = f"{json.dumps(arguments)} was refused: {seen.reply.summary()}"
+                if first:
+                    refusal, first = f"{json.dumps(arguments)} was refused: {seen.reply.summary()}", False
                 said = [text for _, text in jsontree.strings(seen.reply.body)]
                 draft.learn(" ".join(said or [seen.reply.text]).replace(tool.name, ""))
             elif seen.data_changes or tool.seems_read_only or lab.files.restore():
-                return case
+                return _widened(lab, case, seen, draft)
             else:
                 idle, tries = idle or case, min(tries, TRIES_AFTER_SUCCESS)
                 draft.vary()
     if not idle:
-        raise Untested(f"no generated call succeeded, so it needs a case; the last, {refusal}")
+        raise Untested(f"no generated call succeeded, so it needs a case; {refusal}")
     return idle
+
+
+def _widened(lab: Lab, case: Case, least: Observation, draft: Draft) -> Case:
+    """The case with each optional input that the tool takes, and with which it does no less."""
+
+    def tried(extra: dict[str, Any]) -> Case | None:
+        wider = case.model_copy(update={"arguments": case.arguments | extra})
+        seen = lab.run(least.tool, wider)
+        return wider if seen.reply.ok and len(seen.data_changes) >= len(least.data_changes) else None
+
+    additions = dict(islice(draft.additions(), MAX_ADDITIONS))
+    with contextlib.suppress(Lost):  # A guess that crashes or hangs must not cost the case that works.
+        if len(additions) > 1 and (widest := tried(additions)):
+            return widest
+        for key, value in additions.items():
+            case = tried({key: value}) or case
+    return case

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from blendcheck.config import Case
 from blendcheck.errors import Skip
+from blendcheck.jsontree import follow
 from blendcheck.state.change import OPTIONAL_ATTRIBUTE, Change, shape, show
 from blendcheck.study import Study
 from blendcheck.tool import Tool
@@ -36,8 +37,8 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
 
 
 def _removals(changes: list[Change]) -> list[Change]:
-    """Datablocks, faces and parts that are gone, less the parts that may only have been renamed or moved."""
-    added = [change["path"].rpartition("[") for change in changes if change["op"] == "added"]
+    """Datablocks, faces and parts that are gone, less the parts that may only have been renamed."""
+    added = [_sort_of(change) for change in changes if change["op"] == "added"]
 
     def is_loss(change: Change) -> bool:
         if shape(change) == "meshes[].topology":
@@ -47,9 +48,17 @@ def _removals(changes: list[Change]) -> list[Change]:
             home.endswith(".attributes") and OPTIONAL_ATTRIBUTE.fullmatch(name.strip('"]'))
         ):
             return False
-        return "users" in change or not any(home == other or name == moved for other, _, moved in added)
+        if home.endswith((".objects", ".children")):  # It has only left a collection.
+            return False
+        return "users" in change or _sort_of(change) not in added
 
     return list(filter(is_loss, changes))
+
+
+def _sort_of(change: Change) -> tuple[object, ...]:
+    """Where a part is kept, and its type."""
+    fields = follow(change["before"] or change["after"], "fields") or {}
+    return change["path"].rpartition("[")[0], fields.get(".type"), fields.get(".bl_idname")
 
 
 def _sizes(change: Change) -> Iterator[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """Replies keep the envelope and their output schema, and stdout carries only JSON-RPC."""
 
 import contextlib
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -72,6 +73,8 @@ def _problems(seen: Observation, has_dialect: bool) -> Iterator[Finding]:
                 f"a reply breaks the envelope: {problem}",
                 fix="see the contract's first rule",
             )
+        elif any(isinstance(value, float) and not math.isfinite(value) for _, value in jsontree.walk(reply.body)):
+            yield finding(seen, "a reply holds NaN or Infinity, which is not JSON", fix="send null or a string")
         elif structured and any(
             _is_another_envelope(parse_json(text), reply.body) for text in text_blocks(reply.result)
         ):

@@ -18,7 +18,12 @@ MAX_PRODUCERS_TRIED = 30
 
 def check(study: Study, tool: Tool, case: Case) -> Verdict:
     seen = study.observe(tool, case)
-    findings = [*_misspelled(study, seen), *_unproduced(study, case, seen), *_dead_hints(study, seen)]
+    findings = [
+        *_misspelled(study, seen),
+        *_unproduced(study, case, seen),
+        *_dead_hints(study, seen),
+        *_unreturned(seen),
+    ]
     keys = dict.fromkeys(ref.key for ref in seen.refs)
     return Verdict(findings, f"returns {', '.join(keys)}" if keys else "returns no names")
 
@@ -37,6 +42,14 @@ def _misspelled(study: Study, seen: Observation) -> Iterator[Finding]:
         title = f"it returns the {kind} {ref.name!r} as `{key}`, but tools take it as `{wanted}`"
         cause = f"a name comes back as `{key}`, but tools take `{wanted}`"
         yield finding(seen, cause, title, at=study.lab.locate(seen, key), fix=f"return it as `{wanted}`")
+
+
+def _unreturned(seen: Observation) -> Iterator[Finding]:
+    made = [entity for entity in seen.made if entity["kind"] in CONTRACT_KINDS]
+    if made and seen.reply.enveloped and not (seen.reply.refs or seen.tool.is_batch):
+        title = f"it makes the {made[0]['kind']} {made[0]['name']!r}, and returns no refs"
+        fix = f"return its name as `{made[0]['kind']}Name` in `refs`"
+        yield finding(seen, "a call that makes something returns no refs", title, fix=fix, severity="warn")
 
 
 def _is_taken(study: Study, ref: Use, kind: str, house: str) -> bool:

@@ -72,7 +72,7 @@ def sweep(lab: Lab, case: Case, whole: Observation, *, exhaustive: bool, only: i
 
 
 def _only_broke_cleanup(point: Point, trial: Observation, whole: Observation) -> bool:
-    """A `finally` block puts back what a call borrowed. No tool can put that back if the block itself fails."""
+    """A `finally` or `with` block puts back what a call borrowed. If the block itself fails, no tool can."""
     work = {change["path"] for change in whole.changes}
     left = {change["path"] for change in trial.changes}
     return point["cleanup"] and bool(left) and not (left & work or trial.steps_added or trial.reply.ok)

@@ -2,10 +2,13 @@
 
 import difflib
 import json
+import re
+import time
 
 from blendcheck import goldens
 from blendcheck.config import Case
 from blendcheck.errors import Skip
+from blendcheck.observation import Observation
 from blendcheck.state.change import render
 from blendcheck.study import GENERATED, Study
 from blendcheck.tool import Tool
@@ -14,9 +17,7 @@ from blendcheck.verdict import Verdict, finding
 
 def check(study: Study, tool: Tool, case: Case) -> Verdict:
     seen = study.observe(tool, case)
-    lines = (render(seen.changes) if seen.changes else "no change").splitlines()
-    if case.name == GENERATED:  # Another seed or schema gives other arguments, and so another change.
-        lines.insert(0, f"call {json.dumps(case.arguments, sort_keys=True)} on {case.fixture}")
+    lines = _lines(case, seen)
     path = goldens.path_of(study.config.resolve(study.config.snapshots), tool.name)
     if study.options.update_snapshots:
         goldens.write(path, case.name, "\n".join(lines))
@@ -24,11 +25,30 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
     golden = goldens.read(path, case.name)
     if golden is None:
         raise Skip("no golden yet: write one with --update-snapshots")
-    expected = golden.splitlines()
+    expected = [line.rstrip() for line in golden.splitlines()]
     if case.name == GENERATED and expected[:1] != lines[:1]:
         raise Skip("its golden is for other generated arguments: pin the case with --save-cases")
-    if [line.rstrip() for line in expected] == [line.rstrip() for line in lines]:
+    if expected == lines:
         return Verdict([], "same as its golden")
+    if list(map(_subject, expected)) == list(map(_subject, lines)):
+        time.sleep(1)  # Time stamps, and the seeds that Blender takes from the clock, change each second.
+        again = _lines(case, study.lab.run(tool, case))
+        if len(again) == len(lines) and all(
+            old == new or new != other for old, new, other in zip(expected, lines, again, strict=True)
+        ):
+            return Verdict([], "same as its golden, but for values that differ on each run")
     difference = "\n".join(difflib.unified_diff(expected, lines, "golden", "this run", lineterm="", n=2))
     fix = "fix the tool or, if the change is meant, run with --update-snapshots"
     return Verdict([finding(seen, "the change differs from its golden", detail=difference, fix=fix)], "")
+
+
+def _lines(case: Case, seen: Observation) -> list[str]:
+    lines = [line.rstrip() for line in (render(seen.changes) if seen.changes else "no change").splitlines()]
+    if case.name == GENERATED:  # Another seed or schema gives other arguments, and so another change.
+        lines.insert(0, f"call {json.dumps(case.arguments, sort_keys=True)} on {case.fixture}")
+    return lines
+
+
+def _subject(line: str) -> str:
+    """A line without its values."""
+    return re.split(" = |  ", line.strip())[0]

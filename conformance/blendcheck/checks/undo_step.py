@@ -22,6 +22,11 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
         raise Skip("it opens another file, which starts a new undo history")
     seen = study.lab.run(tool, case)  # A second call, since the first may set up a history of the server's own.
     findings = judge(study.lab, seen)
+    for variant in study.variants(tool, case):
+        if any(found["severity"] == "fail" for found in findings):
+            break
+        other = study.lab.run(tool, variant)
+        findings += failures(study.lab, other) if other.reply.ok and other.data_changes else []
     if not (findings or seen.changes or tool.seems_read_only or not seen.trace["points"]):
         raise Skip("this case changes nothing, so it shows nothing about undo")
     return Verdict(findings, f"one step, {seen.steps_added[0]['label']!r}" if seen.steps_added else "no step, rightly")
@@ -29,10 +34,12 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
 
 def judge(lab: Lab, seen: Observation) -> list[Finding]:
     """Judge the call that has just succeeded. This may press undo and redo."""
-    only_pushes = len(seen.trace["points"]) == len(_pushes(seen)) and seen.tool.hint("readOnly") is None
-    return miscounted(lab, seen, seen.tool.seems_read_only or only_pushes) or (
-        _irreversible(lab, seen) if seen.steps_added else []
-    )
+    read_only = seen.tool.seems_read_only or (only_pushes(seen) and not seen.tool.may_change)
+    return miscounted(lab, seen, read_only) or (_irreversible(lab, seen) if seen.steps_added else [])
+
+
+def only_pushes(seen: Observation) -> bool:
+    return len(seen.trace["points"]) == len(_pushes(seen))
 
 
 def failures(lab: Lab, seen: Observation) -> list[Finding]:

@@ -6,11 +6,14 @@ from collections import Counter
 from types import FrameType
 from typing import Any
 
+import bpy
+
 from blendcheck.probe import operations, rewrite, timers
 from blendcheck.probe.operations import Effect
 from blendcheck.trace import FAULT_MESSAGE, Point, Source, Trace
 
 MAX_POINTS = 100_000
+_MAIN_THREAD = threading.get_ident()
 Stack = tuple[tuple[str, int], ...]  # the add-on's frames, innermost first
 
 
@@ -19,7 +22,7 @@ class _Recording:
         self.fault = fault
         self.fired = False
         self.sites: dict[int, int] = {}  # in order of first use, each with the thread that last ran it
-        self.points: list[tuple[Stack, int, Effect]] = []
+        self.points: list[tuple[Stack, int, Effect, bool]] = []
         self.hits: Counter[Stack] = Counter()
         self.off_thread: dict[Stack, None] = {}
 
@@ -39,6 +42,14 @@ def call_hook(site: int, function: Any) -> Any:
             function(store_hook(site, target, attribute, function is delattr), attribute, *value)
 
         return store
+    if operations.starts_thread(function):
+
+        def start(*args: Any, **kwargs: Any) -> Any:
+            if operations.is_handed_over([*args, *kwargs.values()]):
+                recording.off_thread[_stack()[0]] = None
+            return function(*args, **kwargs)
+
+        return start
     effect = operations.effect_of(function)
     if effect is None:
         return function
@@ -53,16 +64,16 @@ def call_hook(site: int, function: Any) -> Any:
 def store_hook(site: int, target: Any, attribute: str | None, deleting: bool) -> Any:
     if recording := _recording:
         recording.sites[site] = threading.get_ident()
-        if operations.is_store(target, attribute):
+        if operations.is_stored(target, attribute):
             _reach("removal" if deleting else "change")
     return target
 
 
-def read_hook(site: int, module: Any) -> Any:
-    if recording := _recording:
-        recording.sites[site] = threading.get_ident()
+def read_hook(owner: Any, attribute: str) -> Any:
+    is_watched = _recording and threading.get_ident() != _MAIN_THREAD
+    if is_watched and (attribute in ("data", "context") if owner is bpy else operations.is_stored(owner, attribute)):
         _reach("read")
-    return module
+    return owner
 
 
 HOOKS: dict[str, Any] = {rewrite.CALL_HOOK: call_hook, rewrite.STORE_HOOK: store_hook, rewrite.READ_HOOK: read_hook}
@@ -124,10 +135,10 @@ def find_literal(sites: list[int], text: str, tool: str) -> Source | None:
 
 def _reach(effect: Effect) -> None:
     recording = _recording
-    on_main = threading.current_thread() is threading.main_thread()
+    on_main = threading.get_ident() == _MAIN_THREAD
     if recording is None or (effect == "read" and on_main):
         return
-    stack = _stack()
+    stack, is_cleanup = _stack()
     if not on_main:
         recording.off_thread[stack] = None
     if effect == "read" or stack in _idle_stacks:
@@ -135,28 +146,30 @@ def _reach(effect: Effect) -> None:
     recording.hits[stack] += 1
     hit = recording.hits[stack]
     if len(recording.points) < MAX_POINTS or effect == "push":
-        recording.points.append((stack, hit, effect))
+        recording.points.append((stack, hit, effect, is_cleanup))
     if recording.fault and not recording.fired and hit == recording.fault[1] and _key(stack) == recording.fault[0]:
         recording.fired = True
         raise RuntimeError(FAULT_MESSAGE)
 
 
-def _stack() -> Stack:
-    frames = []
+def _stack() -> tuple[Stack, bool]:
+    """The add-on's frames, and whether they run for a `finally` block or at the end of a `with` block."""
+    frames, is_cleanup = [], False
     frame: FrameType | None = sys._getframe(2)
     while frame:
-        if frame.f_code.co_filename in rewrite.modules:
+        if module := rewrite.modules.get(frame.f_code.co_filename):
             frames.append((frame.f_code.co_filename, frame.f_lineno))
+            is_cleanup |= frame.f_lineno in module.cleanup
+        is_cleanup |= frame.f_code.co_name == "__exit__"
         frame = frame.f_back
-    return tuple(frames)
+    return tuple(frames), is_cleanup
 
 
 def _key(stack: Stack) -> str:
     return " ".join(f"{rewrite.modules[path].file}:{line}" for path, line in stack)
 
 
-def _point(stack: Stack, hit: int, effect: Effect) -> Point:
-    cleanup = any(line in rewrite.modules[path].cleanup for path, line in stack)
+def _point(stack: Stack, hit: int, effect: Effect, cleanup: bool) -> Point:
     return {"key": _key(stack), "hit": hit, "effect": effect, "cleanup": cleanup, "stack": _sources(stack[:4])}
 
 

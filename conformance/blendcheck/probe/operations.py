@@ -2,6 +2,7 @@
 
 import functools
 import re
+from types import FunctionType, MethodType
 from typing import Any, Literal
 
 import bpy
@@ -20,6 +21,14 @@ _UNEXPORTED = ("BM", "IDPropertyUIManager")
 _MATH = (mathutils.Vector, mathutils.Matrix, mathutils.Euler, mathutils.Quaternion, mathutils.Color)
 _OPERATOR = type(bpy.ops.ed.undo)
 _RNA_FUNCTION = type(bpy.data.objects.new)
+_THREAD_STARTERS = {
+    "Thread",
+    "Timer",
+    "ThreadPoolExecutor.submit",
+    "Executor.map",
+    "to_thread",
+    "BaseEventLoop.run_in_executor",
+}
 _PYTHON_API = ("bpy_types", "_bpy_types", "bpy_extras.object_utils", "bmesh", "bmesh.utils")
 
 # Calls that change nothing, or that Blender cannot fail.
@@ -28,6 +37,11 @@ _READ = re.compile(
     r"|id_properties_ui|type_recast|bl_rna_get_\w+|to_(dict|list)|user_(map|of_id)|evaluate|weight|range|ray_cast"
     r"|closest_point_on_mesh|convert_space|temp_override|tag_redraw|report|free|to_mesh_clear|ensure_lookup_table"
     r"|index_update|view_frame|camera_fit_coords|frame_path|statistics|enum_item_\w+|__\w+__"
+    r"|(count|compute|evaluate|bbone_segment|crazyspace_displacement)_\w+|\w+_(on_emitter|exists|from_frame|check)"
+    r"|domain_size|channelbag|users|area|compare|unit_test_compare|contains_tree|co_(hair|object)|evaluated_geometry"
+    r"|convert_local_to_pose|AxisRollFromMatrix|MatrixFromAxisRoll|convex_sweep_test|filepath_from_user|metadata"
+    r"|parent_meta|rna_ancestors|to_(string|curve)|region_to_view|view_to_region|progress_\w+|other_vert"
+    r"|from_(mesh|object|edit_mesh)|normal_update|free_tangents"
 )
 _REFRESHES = ("update", "update_tag", "to_mesh")  # RNA functions that only compute derived data
 _REMOVAL = re.compile(r"(\w+[._])?(remove|delete|clear|purge)(_\w+)?|pop")
@@ -42,7 +56,7 @@ def is_data(value: object) -> bool:
     return isinstance(value, _DATA) or (kind.__module__ == "builtins" and kind.__name__.startswith(_UNEXPORTED))
 
 
-def is_store(target: Any, attribute: str | None) -> bool:
+def is_stored(target: Any, attribute: str | None) -> bool:
     """False for plain Python, which includes an attribute that an operator or panel keeps on itself."""
     if attribute and isinstance(target, bpy.types.Operator | bpy.types.Panel | bpy.types.AddonPreferences):
         return attribute in target.bl_rna.properties
@@ -64,11 +78,29 @@ def effect_of(function: Any) -> Effect | None:
     if kind.__name__ not in ("builtin_function_or_method", "method", "function"):
         return None
     owner = getattr(function, "__self__", None)
+    if (function.__module__, function.__name__) == ("bmesh", "new") or (type(owner).__name__, function.__name__) == (
+        "BMesh",
+        "copy",
+    ):
+        return "read"  # It makes a mesh that is not in the file.
     if isinstance(owner, _MATH):
         return "change" if function.__name__ in _IN_PLACE and is_data(owner) else None
     if function.__module__ in _PYTHON_API or (kind.__name__ != "method" and is_data(owner)):
         return _sort(function.__name__)
     return None
+
+
+def starts_thread(function: Any) -> bool:
+    if type(function) is MethodType:
+        function = function.__func__
+    return type(function) in (type, FunctionType) and function.__qualname__ in _THREAD_STARTERS
+
+
+def is_handed_over(arguments: list[Any]) -> bool:
+    """Whether the arguments for a thread are a Blender operation itself, which no hook would see it run."""
+    flat = [item for given in arguments for item in (given if type(given) in (tuple, list) else [given])]
+    stores = any(item is setattr for item in flat) and any(map(is_data, flat))
+    return stores or any(map(effect_of, flat))
 
 
 @functools.cache

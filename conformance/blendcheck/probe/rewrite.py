@@ -1,8 +1,8 @@
 """Rewrites the add-on's modules as they are imported, so that every call and store passes through a hook.
 
 `f(x)` becomes `call_hook(site, f)(x)` and `a.b = v` becomes `store_hook(site, a, "b", False).b = v`;
-`bpy.data` and `bpy.context` become `read_hook(site, bpy).data`. The hooks
-hand back their argument, so frames, `super()` and evaluation order stay as written.
+`name.b` becomes `read_hook(name, "b").b`. The hooks hand back their argument, so frames, `super()` and
+evaluation order stay as written.
 """
 
 import ast
@@ -17,6 +17,9 @@ from typing import Any, NamedTuple
 CALL_HOOK = "__blendcheck_call__"
 READ_HOOK = "__blendcheck_read__"
 STORE_HOOK = "__blendcheck_store__"
+_LOAD = ast.Load()
+# Blender reads annotations to declare properties, and a `case` pattern cannot hold a call.
+_AS_WRITTEN = ("annotation", "returns", "ctx", "pattern")
 
 
 class Function(NamedTuple):
@@ -65,7 +68,7 @@ def _rewrite(node: ast.AST, module: Module, function: Function | None) -> None:
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
         function = Function(node.name, node.lineno, node.end_lineno or node.lineno, ast.get_docstring(node) or "")
     for field in node._fields:
-        if field not in ("annotation", "returns", "ctx"):  # Blender reads annotations to declare properties.
+        if field not in _AS_WRITTEN:
             value = getattr(node, field, None)
             for child in value if type(value) is list else (value,):
                 if isinstance(child, ast.AST):
@@ -76,8 +79,9 @@ def _rewrite(node: ast.AST, module: Module, function: Function | None) -> None:
     elif isinstance(node, ast.Attribute | ast.Subscript) and type(node.ctx) is not ast.Load:
         details = (getattr(node, "attr", None), type(node.ctx) is ast.Del)
         node.value = _hooked(STORE_HOOK, Site(module, node.lineno, function), node.value, *details)
-    elif type(node) is ast.Attribute and node.attr in ("data", "context") and getattr(node.value, "id", "") == "bpy":
-        node.value = _hooked(READ_HOOK, Site(module, node.lineno, function), node.value)
+    elif type(node) is ast.Attribute and type(node.value) is ast.Name:
+        at = _place(node)
+        node.value = ast.Call(ast.Name(READ_HOOK, _LOAD, **at), [node.value, ast.Constant(node.attr, **at)], [], **at)
     elif type(node) is ast.Try and node.finalbody:
         module.cleanup.update(range(node.finalbody[0].lineno, (node.end_lineno or 0) + 1))
     elif type(node) is ast.AugAssign and type(node.target) is ast.Name:
@@ -91,6 +95,10 @@ def _rewrite(node: ast.AST, module: Module, function: Function | None) -> None:
 
 def _hooked(hook: str, site: Site, value: ast.expr, *details: str | bool | None) -> ast.Call:
     sites.append(site)
-    at: dict[str, Any] = {"lineno": value.lineno, "col_offset": 0, "end_lineno": value.lineno, "end_col_offset": 0}
+    at = _place(value)
     number, *rest = (ast.Constant(constant, **at) for constant in (len(sites) - 1, *details))
-    return ast.Call(ast.Name(hook, ast.Load(), **at), [number, value, *rest], [], **at)
+    return ast.Call(ast.Name(hook, _LOAD, **at), [number, value, *rest], [], **at)
+
+
+def _place(node: ast.expr) -> dict[str, Any]:
+    return {"lineno": node.lineno, "col_offset": 0, "end_lineno": node.lineno, "end_col_offset": 0}

@@ -233,7 +233,8 @@ class Differ:
             was, now = (
                 {"summary": "{:,} vertices, {:,} edges, {:,} faces".format(*side.sizes)} for side in (before, after)
             )
-            yield {"op": "changed", "path": f"{path}.topology", "before": was, "after": now}
+            change: Change = {"op": "changed", "path": f"{path}.topology", "before": was, "after": now}
+            yield change | {"detail": "joined or turned differently"} if was == now else change
         for place, old, new in (
             (path, before.attributes, after.attributes),
             (_in_context(path), before.selection, after.selection),

@@ -60,6 +60,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     },
     "BezierSplinePoint": {"co": None, "radius": 1.0},
     "FCurve": {"auto_smoothing": "CONT_ACCEL", "hide": False, "color_mode": _ANY},
+    "FieldSettings": {"seed": _ANY},
     "Key": {"use_relative": True},
     "NodeSocket": {"enabled": True, "link_limit": _ANY, "display_shape": _ANY},
     "NodeTreeInterfaceItem": {"parent": "", "subtype": "NONE", "min_value": -_HUGE, "max_value": _HUGE},

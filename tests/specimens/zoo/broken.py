@@ -4,6 +4,7 @@ import json
 import threading
 
 import bpy
+from bpy import context
 
 from .correct import (
     ANY_NAME,
@@ -23,7 +24,7 @@ from .correct import (
     rename_object,
     rig_create,
 )
-from .kit import NAME, Refusal, assign, find, free, new_object, object_mode_only, step, tool
+from .kit import NAME, VECTOR, Refusal, assign, find, free, new_object, object_mode_only, step, tool
 
 # refs-match
 
@@ -41,6 +42,12 @@ def create_bare_key(name):
 @tool(CREATE, extra={"nextSteps": ["Try object_move."]})
 def create_dead_hint(name):
     return create_empty(name)
+
+
+@tool(CREATE)
+def create_silent(name):
+    create_empty(name)
+    return {}
 
 
 @tool(TARGET | {"materialName": NAME})
@@ -92,6 +99,12 @@ def rename_bone_echo(objectName, boneName, newName):
     return {"boneName": newName, "objectName": objectName}
 
 
+@tool({}, optional=CREATE, description=ANY_NAME)
+def spawn_echo(name=None):
+    refs = create_numbered(name or "Empty")
+    return {"objectName": name} if name else refs
+
+
 @tool(TARGET)
 def duplicate_source_ref(objectName):
     with step() as on_failure:
@@ -141,6 +154,11 @@ def measure_pushing(objectName):
     return {"objectName": objectName}
 
 
+@tool(CREATE | {"shape": {"enum": ["PLAIN", "FANCY"]}})
+def spawn_second_choice(name, shape):
+    return create_two_pushes(name) if shape == "FANCY" else create_empty(name)
+
+
 @tool(CREATE)
 def create_unlabelled(name):
     with step("") as on_failure:
@@ -166,6 +184,17 @@ def nudge_in_place(objectName):
         obj = find(objectName)
         obj.location.y += 1
         obj["nudged"] = True
+    return {"objectName": objectName}
+
+
+@tool(TARGET, optional={"location": VECTOR, "scale": VECTOR})
+def transform_unguarded(objectName, **given):
+    with step():
+        obj = find(objectName)
+        if any(not isinstance(value, list) or len(value) != 3 for value in given.values()):
+            raise Refusal("FAILED", "it needs three numbers")
+        for attribute, value in given.items():
+            setattr(obj, attribute, value)
     return {"objectName": objectName}
 
 
@@ -241,6 +270,18 @@ def modifier_leaky(objectName, settings):
         return {"modifierName": modifier.name, "objectName": objectName}
 
 
+@tool(TARGET)
+def ink_any_type(objectName):
+    with step():
+        obj, ink = find(objectName), bpy.data.materials.new("Ink")
+        try:
+            obj.data.materials.append(ink)
+        except RuntimeError:  # An empty raises AttributeError.
+            bpy.data.materials.remove(ink)
+            raise
+    return {"objectName": objectName}
+
+
 @tool(MOVE)
 def move_undocumented(objectName, location):
     if objectName not in list_objects()["objectNames"]:
@@ -305,6 +346,11 @@ def create_narrow_schema(name):
     return create_empty(name)
 
 
+@tool(CREATE, extra={"data": {"size": float("nan")}})
+def create_not_a_number(name):
+    return create_empty(name)
+
+
 @tool(TARGET | {"location": {"type": "array"}})
 def move_itemless(objectName, location):
     return move_object(objectName, location)
@@ -321,6 +367,20 @@ def inspect_off_thread(objectName):
 @tool({}, off_thread=True)
 def count_off_thread():
     return {"objectNames": [obj.name for obj in bpy.data.objects]}
+
+
+@tool({}, off_thread=True)
+def peek_off_thread():
+    return {"objectName": context.scene.objects[0].name}
+
+
+@tool(TARGET)
+def label_by_handing_over(objectName):
+    with step():
+        worker = threading.Thread(target=setattr, args=(find(objectName), "show_name", True))
+        worker.start()
+        worker.join()
+    return {"objectName": objectName}
 
 
 @tool(MOVE)
@@ -427,6 +487,16 @@ def strip_faces_harmless(objectName):
         wire.from_mesh(mesh)
         bmesh.ops.delete(wire, geom=wire.faces, context="FACES_ONLY")
         wire.to_mesh(mesh)
+    return {"objectName": objectName}
+
+
+@tool(TARGET, hints={"destructiveHint": False})
+def swap_modifiers_harmless(objectName):
+    with step():
+        modifiers = find(objectName).modifiers
+        old = modifiers[0]
+        modifiers.new("Smooth", "SUBSURF")
+        modifiers.remove(old)
     return {"objectName": objectName}
 
 

@@ -1,5 +1,6 @@
 """Tools that keep the whole contract."""
 
+from contextlib import ExitStack
 from uuid import uuid4
 
 import bpy
@@ -85,6 +86,45 @@ def sample_frame():
         return {}
     finally:
         scene.frame_set(frame)
+
+
+@tool({}, hints={"readOnlyHint": True})
+def sample_frame_with_stack():
+    scene = bpy.context.scene
+    with ExitStack() as stack:
+        stack.callback(lambda frame=scene.frame_current: scene.frame_set(frame))
+        scene.frame_set(3)
+        return {}
+
+
+@tool(TARGET)
+def show_and_measure(objectName):
+    import bmesh  # It exists only once bpy is loaded.
+
+    with step():
+        obj = find(objectName)
+        if obj.type != "MESH":
+            raise Refusal("FAILED", "it needs a mesh")
+        obj.show_name = True
+        private = bmesh.new()
+        private.from_mesh(obj.data)
+        obj.data.attributes.domain_size("POINT")
+    return {"objectName": objectName}
+
+
+@tool(TARGET)
+def ensure_visible(objectName):
+    with step():
+        if (obj := find(objectName)).hide_render:
+            obj.hide_render = False
+    return {"objectName": objectName}
+
+
+@tool(TARGET, optional={"location": VECTOR, "undoStep": {"type": "boolean", "default": True}})
+def place_object(objectName, location=(1, 1, 1), undoStep=True):
+    with step(push=undoStep) as on_failure:
+        assign(on_failure, find(objectName), "location", location)
+    return {"objectName": objectName}
 
 
 @tool(MANY)

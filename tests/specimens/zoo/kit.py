@@ -20,9 +20,9 @@ class Refusal(Exception):
         self.code = code
 
 
-def tool(inputs, *, description=TABLE, hints=None, output=None, **quirks):
+def tool(inputs, *, description=TABLE, hints=None, output=None, optional=None, **quirks):
     def declare(handler):
-        schema = {"type": "object", "properties": inputs, "required": list(inputs)}
+        schema = {"type": "object", "properties": inputs | (optional or {}), "required": list(inputs)}
         listed = {"name": handler.__name__, "description": description, "inputSchema": schema}
         listed |= {key: value for key, value in (("annotations", hints), ("outputSchema", output)) if value}
         TOOLS[handler.__name__] = {"listed": listed, "handler": handler, **quirks}

@@ -1,0 +1,30 @@
+"""Derives the other good calls that a schema offers: each choice, each flag, and no optional input at all."""
+
+from collections.abc import Iterator
+from itertools import chain, islice, zip_longest
+from typing import Any
+
+from blendcheck import schemas
+from blendcheck.cases import hazards
+from blendcheck.cases.bad_calls import BadCall
+from blendcheck.config import Case
+from blendcheck.tool import Tool
+
+MAX_VARIANTS = 10
+
+
+def derive(tool: Tool, case: Case) -> Iterator[BadCall]:
+    keys = [key for key in tool.properties if hazards.may_vary(tool, key)]
+    optional = [key for key in keys if key in case.arguments and key not in tool.required]
+    plain = {key: value for key, value in case.arguments.items() if key not in optional}
+    in_turns = chain.from_iterable(zip_longest(*(_others(tool, key, case.arguments) for key in keys)))
+    found = [("no optional input", plain)] if optional else []
+    for what, arguments in (*found, *islice(filter(None, in_turns), MAX_VARIANTS)):
+        yield BadCall("variant", what, case.model_copy(update={"arguments": arguments}), "", True)
+
+
+def _others(tool: Tool, key: str, arguments: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    node = schemas.at(tool.schema, (key,))
+    for value in node.get("enum") or ([True, False] if node.get("type") == "boolean" else []):
+        if value not in (None, arguments.get(key, node.get("default"))) and not hazards.in_name(str(value)):
+            yield f"{key} = {value!r}", arguments | {key: value}
