@@ -67,6 +67,7 @@ def blender(session, bpy):
     """Run the tests and the conformance suite on one Blender. `-- conformance` leaves out the tests."""
     session.install("--compile-bytecode", "--editable", ".", bpy)
     if "conformance" not in session.posargs:
+        session.install("--group=dev")
         session.run("python", "-m", "pytest", "-n2", "--dist=loadfile")
     session.run("blendcheck", "check", "-n2")
 
@@ -126,7 +127,7 @@ def peers(session):
             install_peer(session, f"{name}=={PEERS[name]}", folder)
         report = [f"--json={folder}.json", f"--html={folder}.html"]
         session.run("blendcheck", "check", f"--config=examples/{name}.toml", "-n2", *report, success_codes=[0, 1])
-    session.run("python", "-m", "pytest", "-m", "peers")
+    session.run("python", "-m", "pytest", "-m", "peers", "tests/harness/test_peers.py")
 
 
 def install_peer(session, requirement, folder):

@@ -194,6 +194,8 @@ class _ConfigFile(pytest.File):
             jobs = engine.plan(self.run.study)
         except CannotRun as error:
             raise self.CollectError(str(error)) from None
+        if hasattr(self.config, "workerinput"):  # The longest job goes first, so that no worker is left alone with it.
+            jobs.sort(key=lambda job: job.check != "chains")
         for tool, group in groupby(jobs, lambda job: job.tool):
             yield _ToolChecks.from_parent(self, name=printable(tool or "all-tools"), run=self.run, jobs=list(group))
 

@@ -124,9 +124,13 @@ class Lab:
         return list(self.ask("scene.difference", before=before.number, after=after.number))
 
     def contrast(self, control: Observation, other: Observation, repeat: Callable[[], Observation]) -> list[Change]:
-        """How `other` left the data unlike `control`, less what a `repeat` of that does too, such as a random id."""
+        """How `other` left the data unlike `control`, less the random ids and time stamps that differ on each run.
+
+        `repeat` makes the earlier of the two again, so that a clock which ticked between them shows in it too.
+        """
         different = data_only(self.diff(control.after, other.after))
-        varying = set(map(_property, self.diff(control.after, repeat().after))) if different else set()
+        earlier = min(control.after, other.after, key=lambda state: state.number)
+        varying = set(map(_property, self.diff(earlier, repeat().after))) if different else set()
         return [change for change in different if _property(change) not in varying]
 
     def locate(self, seen: Observation, text: str) -> Source | None:

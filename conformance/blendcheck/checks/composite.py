@@ -14,9 +14,8 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
         raise Skip("the case declares no `equals`")
     study.observe(tool, case)
     whole = study.lab.run(tool, case)
-    commands = [command.model_dump() for command in case.equals]
-    parts = steps.run_singly(study.lab, case, commands)
-    different = study.lab.contrast(parts[-1], whole, lambda: steps.run_singly(study.lab, case, commands)[-1])
+    parts = steps.run_singly(study.lab, case, [command.model_dump() for command in case.equals])
+    different = study.lab.contrast(parts[-1], whole, lambda: study.lab.run(tool, case))
     cause, fix = "the result differs from that of its primitives", "build the composite from the primitives' own code"
     return Verdict(
         [finding(whole, cause, changes=different, fix=fix)] if different else [], f"equals {count(len(parts), 'call')}"

@@ -43,8 +43,7 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
 
 
 def _from_mode(lab: Lab, tool: Tool, case: Case) -> Iterator[Finding]:
-    lab.reset(case)
-    seen = lab.call(tool, case.arguments)
+    seen = lab.run(tool, case)
     if not seen.reply.ok:
         if left := debris.left_by(lab, seen):
             yield left
@@ -61,7 +60,7 @@ def _from_mode(lab: Lab, tool: Tool, case: Case) -> Iterator[Finding]:
     control = in_object_mode()
     if not control.reply.ok:
         return
-    if wrong := lab.contrast(control, seen, in_object_mode):
+    if wrong := lab.contrast(control, seen, lambda: lab.run(tool, case)):
         fix = "leave the mode, do the work and go back; or refuse"
         yield finding(seen, "the result differs from the one in object mode", changes=wrong, fix=fix)
     elif undo_failures and not undo_step.failures(lab, in_object_mode()):

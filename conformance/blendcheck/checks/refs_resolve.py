@@ -9,6 +9,7 @@ from blendcheck.config import Case
 from blendcheck.errors import Skip
 from blendcheck.observation import Observation, Use, without_suffix
 from blendcheck.report import Finding
+from blendcheck.state.change import shape
 from blendcheck.study import Study
 from blendcheck.text import count
 from blendcheck.tool import Tool
@@ -66,7 +67,7 @@ def judge(seen: Observation, first: Observation | None = None) -> Iterator[Findi
             continue
         twins = [name for name in unreported if without_suffix(name) == without_suffix(ref.name)]
         asked_for = any(use.name == ref.name for use in seen.new_names)
-        if twins and (ref.key in naming_new or asked_for or not _is_changed(seen, kind_name, ref.name)):
+        if twins and (ref.key in naming_new or asked_for or not (first or _is_changed(seen, kind_name, ref.name))):
             title = f"{said}, but Blender named the new {kind_name} {twins[0]!r}"
             yield finding(
                 seen,
@@ -90,7 +91,9 @@ def judge(seen: Observation, first: Observation | None = None) -> Iterator[Findi
 
 
 def _is_changed(seen: Observation, kind: str, name: str) -> bool:
-    return any(f"{kind}s[{json.dumps(name, ensure_ascii=False)}]" in change["path"] for change in seen.data_changes)
+    """An object that is split in two changes only in its mesh."""
+    place = f"{kind}s[{json.dumps(name, ensure_ascii=False)}]"
+    return any(place in change["path"] or shape(change) == "meshes[].topology" for change in seen.data_changes)
 
 
 def _is_returned(seen: Observation, name: str) -> bool:

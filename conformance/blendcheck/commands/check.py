@@ -88,6 +88,7 @@ def _run_items(config: "Config", options: Options, host: "Host | None", workers:
         arguments += [
             "-pxdist.plugin",
             "--dist=loadscope",
+            "--no-loadscope-reorder",
             "--max-worker-restart=0",
             *(f"--tx={spec}" for spec in workers),
         ]

@@ -127,6 +127,20 @@ def place_object(objectName, location=(1, 1, 1), undoStep=True):
     return {"objectName": objectName}
 
 
+@tool(TARGET)
+def split_object(objectName):
+    object_mode_only()
+    with step() as on_failure:
+        obj = find(objectName)
+        if obj.type != "MESH":
+            raise Refusal("FAILED", "it needs a mesh")
+        half = obj.data.copy()
+        on_failure(bpy.data.meshes.remove, half)
+        new_object(on_failure, objectName, half)
+        obj.data.clear_geometry()
+    return {"objectName": objectName}
+
+
 @tool(MANY)
 def hide_objects(objectNames):
     with step() as on_failure:
