@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from blendcheck import config as configs
-from blendcheck import engine, output, reach
+from blendcheck import cores, engine, output, reach
 from blendcheck.baseline import DEFAULT_NAME, Baseline
 from blendcheck.config import Config
 from blendcheck.errors import CannotRun
@@ -88,6 +88,7 @@ class Run:
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         config = session.config
+        cores.keep_to_share()
         self._folder = Path(getattr(config, "workerinput", {}).get(PROPERTY, self._folder))
         if config.getoption("blendcheck_only"):  # Remote workers refuse a path on the command line.
             config.args.clear()

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from blendcheck import cores
 from blendcheck.errors import CannotRun
 from blendcheck.options import FLAGS, Options
 from blendcheck.output import FORMATS, write_reports, write_text
@@ -47,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     config = find(arguments.config, reference=arguments.reference)
     if arguments.save_cases and arguments.save_cases.exists():
         raise CannotRun(f"{arguments.save_cases} exists: --save-cases only writes a new file")
-    workers = [*arguments.tx, *([f"{arguments.workers}*popen"] if arguments.workers > 1 else [])]
+    workers = [*arguments.tx, *(cores.worker_specs(arguments.workers) if arguments.workers > 1 else [])]
     with ExitStack() as stack:
         os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = stack.enter_context(TemporaryDirectory())  # not the user's folder
         host = None if workers else stack.enter_context(closing(Host(config)))  # Blender starts while pytest loads.
