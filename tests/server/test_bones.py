@@ -80,3 +80,15 @@ def test_a_bone_is_deleted_only_after_its_dependents(client, artist):
 def test_inspection_sees_bones_that_are_being_edited(client, artist):
     artist("enter('EDIT', 'Rig'); D.armatures['Rig'].edit_bones['Spine'].tail.z = 7")
     assert client.ok("object_inspect", objectName="Rig")["data"]["bones"][1]["tail"] == [0, 0, 7]
+
+
+def test_a_bone_cannot_follow_itself(client, artist):
+    bone = {"objectName": "Rig", "boneName": "Spine"}
+    with artist.unchanged():
+        client.refused("INVALID_PARAMS", "constraint_set", **bone, constraintName="C", type="TRACK_TO", target=bone)
+
+
+def test_deleting_a_weighted_bone_gets_a_warning(client, artist):
+    artist("D.objects['Cube'].modifiers.new('A', 'ARMATURE').object = D.objects['Rig']")
+    artist("D.objects['Cube'].vertex_groups.new(name='Spine')")
+    assert "has weights" in client.ok("item_delete", kind="BONE", objectName="Rig", boneName="Spine")["warnings"][0]

@@ -22,7 +22,7 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
         *_misspelled(study, seen),
         *_unproduced(study, case, seen),
         *_dead_hints(study, seen),
-        *_unreturned(seen),
+        *_unreturned(study, seen),
     ]
     keys = dict.fromkeys(ref.key for ref in seen.refs)
     return Verdict(findings, f"returns {', '.join(keys)}" if keys else "returns no names")
@@ -44,9 +44,10 @@ def _misspelled(study: Study, seen: Observation) -> Iterator[Finding]:
         yield finding(seen, cause, title, at=study.lab.locate(seen, key), fix=f"return it as `{wanted}`")
 
 
-def _unreturned(seen: Observation) -> Iterator[Finding]:
+def _unreturned(study: Study, seen: Observation) -> Iterator[Finding]:
     made = [entity for entity in seen.made if entity["kind"] in CONTRACT_KINDS]
-    if made and seen.reply.enveloped and not (seen.reply.refs or seen.tool.is_batch):
+    is_sweeping = seen.tool.is_batch or seen.replaced_file or study.config.settings(seen.tool.name).undo == "history"
+    if made and seen.reply.enveloped and not (seen.reply.refs or is_sweeping):
         title = f"it makes the {made[0]['kind']} {made[0]['name']!r}, and returns no refs"
         fix = f"return its name as `{made[0]['kind']}Name` in `refs`"
         yield finding(seen, "a call that makes something returns no refs", title, fix=fix, severity="warn")

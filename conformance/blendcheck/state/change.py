@@ -11,7 +11,8 @@ _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _NAME = rf"\[{_QUOTED}(?:, {_QUOTED})?\]"
 _LINKED = re.compile(rf"^\w+\[{_QUOTED}, ")
 _OUTSIDE_UNDO = re.compile(
-    rf"(?:context\.)?(?:scenes{_NAME}\.(?:cursor|tool_settings)|images{_NAME}\.pixels|brushes|palettes{_NAME}\.colors)\b"
+    rf"(?:context\.)?(?:scenes{_NAME}\.(?:cursor|tool_settings)|images{_NAME}\.pixels|brushes|palettes{_NAME}\.colors"
+    rf"|libraries{_NAME}\.parent)\b"
 )
 # Blender makes and drops these as it likes while they hold only zeros.
 OPTIONAL_ATTRIBUTE = re.compile(

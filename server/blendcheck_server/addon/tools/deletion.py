@@ -23,6 +23,8 @@ def _bone(tx: Transaction, names: Json) -> None:
                 aims.append((getattr(item, "target", None), getattr(item, "subtarget", "")))
         if any(aimed == name and tx.alive(target) and target.data == rig.data for target, aimed in aims):
             users.append(obj.name)
+        if name in obj.vertex_groups and obj.find_armature() == rig:
+            tx.warn(f"{obj.name!r} has weights for {name!r}, which no longer deform it.")
     if users:
         raise ToolError(Code.IN_USE, f"These are children of {name!r} or have a constraint aimed at it: {users}.")
 

@@ -1,7 +1,7 @@
 """Tools for an object's modifiers and constraints."""
 
 from .. import find, parts
-from ..contract import Code, Json, ToolError
+from ..contract import Code, Json, ToolError, invalid
 from ..registry import Effect, Result, tool
 from ..schema import choice, new_name, text
 from ..transaction import Transaction
@@ -100,6 +100,8 @@ def constraint_set(
     stack = find.owner(tx, obj, bone_name).constraints
     if type == "IK" and bone_name is None:
         raise ToolError(Code.WRONG_TYPE, "An IK constraint works only on a bone. Give a boneName.")
+    if bone_name and target == {"objectName": obj.name, "boneName": bone_name}:
+        raise invalid(f"{bone_name!r} cannot be its own target.")
     constraint = parts.obtain(tx, stack, constraint_name, type, Code.CONSTRAINT_NOT_FOUND, lambda: tx.add(stack, type))
     if target:
         parts.aim(tx, constraint, target)
