@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from blendcheck.state import meshes, reader, refs, rigs, scenes  # noqa: F401 - each registers its readers
+from blendcheck.state import media, meshes, nodes, particles, reader, refs, rigs, scenes  # noqa: F401 - they register
 from blendcheck.state.values import Layout, Record, Snapshot
 
 __all__ = ["Snapshot", "take"]
