@@ -90,7 +90,7 @@ class Chain:
         lab = self._lab
         left = self._top(lab.state)
         if lab.move(direction) and (expected := self._states.get(self._top(lab.state))):
-            wrong = data_only(undo_step.undoable(lab.diff(expected, lab.state)))
+            wrong = data_only(undo_step.unrestored(lab, expected))
             seen = self._calls.get(left if direction == "undo" else self._top(lab.state))
             if wrong and seen:
                 cause = f"{direction} does not give the state {'before' if direction == 'undo' else 'after'}"

@@ -42,7 +42,7 @@ def data_only(changes: list[Change]) -> list[Change]:
 
 
 def without_suffix(name: str) -> str:
-    return re.sub(r"\.\d{3,}$", "", name)
+    return re.sub(r"[._]\d{3,}$", "", name)
 
 
 def find(name: str, key: str, entities: list[Entity], subject: Kind | None = None) -> Entity | None:

@@ -93,8 +93,9 @@ class Study:
         """The bad calls that derive from a case, and the config's own for the tool, each made once."""
         key = tool.name, case.name
         if self._trials[0] != key:  # Only one case's are kept: a tool's checks run together.
-            derived = list(bad_calls.derive(case, self.observe(tool, case)))
-            derived += variants.derive(tool, case) if case.name == GENERATED else ()
+            good = self.observe(tool, case)
+            derived = list(bad_calls.derive(case, good))
+            derived += variants.derive(case, good, self.options.seed) if case.name == GENERATED else ()
             given = [
                 BadCall("given", f"the case {other.name}", other, "", True)
                 for other in self.config.settings(tool.name).cases
@@ -103,10 +104,14 @@ class Study:
             self._trials = key, [trial for bad in (*derived, *given) if (trial := self._try(tool, bad))]
         return self._trials[1]
 
-    def variants(self, tool: Tool, case: Case) -> list[Case]:
-        """The variants of a generated case that succeed."""
+    def variants(self, tool: Tool, case: Case) -> list[tuple[Case, Observation]]:
+        """The variants of a generated case that succeed in the open file."""
         trials = self.bad_calls(tool, case) if case.name == GENERATED else []
-        return [bad.case for bad, seen, _ in trials if bad.sort == "variant" and seen and seen.reply.ok]
+        return [
+            (bad.case, seen)
+            for bad, seen, _ in trials
+            if bad.sort == "variant" and seen and seen.reply.ok and not seen.replaced_file
+        ]
 
     def successes(self, tool: Tool) -> list[tuple[Case, Observation]]:
         """Another tool's working cases. Its failures are for its own checks to report."""

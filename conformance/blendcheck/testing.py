@@ -83,7 +83,7 @@ class Call:
         """A fault at any of its Blender operations leaves nothing behind. Returns how many were tried."""
         __tracebackhide__ = True
         try:
-            verdict = rollback.sweep(self._lab, self._case, self._again(ok=True), exhaustive=True)
+            verdict = rollback.sweep(self._lab, [(self._case, self._again(ok=True))], exhaustive=True)
         except Skip as reason:
             raise AssertionError(f"no fault could be injected into {self!r}: {reason}") from None
         self._raise("rollback", verdict)

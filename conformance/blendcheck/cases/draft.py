@@ -3,7 +3,6 @@
 import itertools
 import random
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +14,7 @@ from blendcheck.vocabulary import Kind, is_plural, words
 
 WHOLES = ("object", "material", "collection", "scene", "annotation")  # bound after the parts that they own
 LEFT_OUT = object()
+MAX_ADDITIONS = 12
 RANK_COST = 0.3  # how much blame a value takes before the next best is preferred to it
 
 
@@ -35,7 +35,7 @@ class Draft:
 
     def __init__(self, tool: Tool, entities: list[Entity], seed: int) -> None:
         self._tool, self._entities, self._seed = tool, entities, seed
-        self._random = random.Random(f"{seed} {tool.name}")
+        self._random = random.Random(f"{seed} {tool.name}".encode(errors="replace"))
         self._tried: list[dict[str, Any]] = []
         self._inputs = [self._input(key) for key in dict.fromkeys([*tool.properties, *tool.required])]
 
@@ -54,14 +54,17 @@ class Draft:
             self.vary()
         return None
 
-    def additions(self) -> Iterator[tuple[str, Any]]:
-        """A value for each optional input that the last arguments left out. Choices and flags are variants."""
-        chosen = [item.chosen for item in self._inputs if item.kind]
-        bound = [entity for entity in self._entities if entity["name"] in chosen]
+    def additions(self, arguments: dict[str, Any]) -> dict[str, list[Any]]:
+        """Values for the optional inputs that `arguments` leaves out, other than choices and flags."""
+        given = [arguments.get(item.key) for item in self._inputs if item.kind]
+        bound = [entity for entity in self._entities if entity["name"] in given]
+        found = {}
         for item in self._inputs:
             is_switch = "enum" in item.node or item.node.get("type") == "boolean"
-            if item.chosen is LEFT_OUT and not is_switch and hazards.may_vary(self._tool, item.key):
-                yield from ((item.key, value) for value in self._options(item, bound)[:1])
+            if item.key not in arguments and not is_switch and hazards.may_vary(self._tool, item.key):
+                options = self._options(item, bound)
+                found[item.key] = options[:1] + [binding.FRESH] * (binding.FRESH in options[1:])
+        return dict([(key, options) for key, options in found.items() if options][:MAX_ADDITIONS])
 
     def vary(self) -> None:
         """Move on with no clue as to which input is at fault. Early inputs that were left out come first."""

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-from itertools import islice
 from typing import Any
 
 from blendcheck import jsontree
@@ -14,7 +13,6 @@ from blendcheck.observation import Observation
 from blendcheck.tool import Tool
 
 TRIES_PER_FIXTURE = 30
-MAX_ADDITIONS = 12
 TRIES_AFTER_SUCCESS = 10  # to find a call that also changes something
 
 
@@ -22,7 +20,9 @@ def find_case(lab: Lab, tool: Tool, seed: int) -> Case:
     idle: Case | None = None
     refusal = "no fixture has the things that it takes"
     fixtures = lab.config.default_fixtures()
-    if not tool.properties and not lab.run(tool, Case(fixture=fixtures[0])).reply.ok:
+    bare = ""
+    if not tool.properties and not (answer := lab.run(tool, Case(fixture=fixtures[0])).reply).ok:
+        bare = f"{{}} was refused: {answer.summary()}"
         tool.discovered.update(lab.ask("signatures.describe", tool=tool.name) or {})
     for fixture in fixtures:
         start = lab.reset(Case(fixture=fixture))
@@ -45,7 +45,8 @@ def find_case(lab: Lab, tool: Tool, seed: int) -> Case:
                 idle, tries = idle or case, min(tries, TRIES_AFTER_SUCCESS)
                 draft.vary()
     if not idle:
-        raise Untested(f"no generated call succeeded, so it needs a case; {refusal}")
+        refusals = "; ".join(dict.fromkeys(filter(None, (bare, refusal))))
+        raise Untested(f"no generated call succeeded, so it needs a case; {refusals}")
     return idle
 
 
@@ -57,10 +58,10 @@ def _widened(lab: Lab, case: Case, least: Observation, draft: Draft) -> Case:
         seen = lab.run(least.tool, wider)
         return wider if seen.reply.ok and len(seen.data_changes) >= len(least.data_changes) else None
 
-    additions = dict(islice(draft.additions(), MAX_ADDITIONS))
-    with contextlib.suppress(Lost):  # A guess that crashes or hangs must not cost the case that works.
-        if len(additions) > 1 and (widest := tried(additions)):
+    additions = draft.additions(case.arguments)
+    with contextlib.suppress(Lost):  # An input that crashes or is refused comes back as a variant.
+        if len(additions) > 1 and (widest := tried({key: values[0] for key, values in additions.items()})):
             return widest
-        for key, value in additions.items():
-            case = tried({key: value}) or case
+        for key, values in additions.items():
+            case = next(filter(None, (tried({key: value}) for value in values)), case)
     return case

@@ -1,4 +1,4 @@
-"""Derives the other good calls that a schema offers: each choice, each flag, and no optional input at all."""
+"""Derives the other good calls that a schema offers: each choice, flag and unused input, and none."""
 
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
@@ -7,18 +7,23 @@ from typing import Any
 from blendcheck import schemas
 from blendcheck.cases import hazards
 from blendcheck.cases.bad_calls import BadCall
+from blendcheck.cases.draft import Draft
 from blendcheck.config import Case
+from blendcheck.observation import Observation
 from blendcheck.tool import Tool
 
 MAX_VARIANTS = 10
 
 
-def derive(tool: Tool, case: Case) -> Iterator[BadCall]:
+def derive(case: Case, good: Observation, seed: int) -> Iterator[BadCall]:
+    tool = good.tool
     keys = [key for key in tool.properties if hazards.may_vary(tool, key)]
     optional = [key for key in keys if key in case.arguments and key not in tool.required]
     plain = {key: value for key, value in case.arguments.items() if key not in optional}
     in_turns = chain.from_iterable(zip_longest(*(_others(tool, key, case.arguments) for key in keys)))
     found = [("no optional input", plain)] if optional else []
+    left_out = Draft(tool, good.before.entities, seed).additions(case.arguments)
+    found += [(f"the optional {key}", case.arguments | {key: values[0]}) for key, values in left_out.items()]
     for what, arguments in (*found, *islice(filter(None, in_turns), MAX_VARIANTS)):
         yield BadCall("variant", what, case.model_copy(update={"arguments": arguments}), "", True)
 

@@ -123,7 +123,7 @@ def _machine(search: _Search, examples: list[Example]) -> type[stateful.RuleBase
 
         @stateful.initialize(fixture=st.sampled_from(fixtures))
         def load(self, fixture: str) -> None:
-            self.chain = Chain(search.study.lab, fixture)
+            self.chain, self.calls = Chain(search.study.lab, fixture), search.calls.copy()
 
         @stateful.rule(target=refs, **calls)
         def call(self, number: int, name: str | None, fault: int | None) -> Any:
@@ -131,7 +131,8 @@ def _machine(search: _Search, examples: list[Example]) -> type[stateful.RuleBase
 
         @stateful.rule(target=refs, fed=refs, **calls)
         def call_with_refs(self, fed: list[Use], number: int, name: str | None, fault: int | None) -> Any:
-            example = examples[number][1]
+            # Hypothesis favours the first choices, so those are the tools that have had the fewest calls.
+            example = sorted((seen for _, seen in examples), key=lambda seen: self.calls[seen.tool.name])[number]
             tool, arguments = example.tool.name, example.rebound(fed, name)
             seen = search.step(lambda: self.chain.call(tool, arguments, fault))
             search.calls[tool] += 1
@@ -143,7 +144,9 @@ def _machine(search: _Search, examples: list[Example]) -> type[stateful.RuleBase
             _, tool, arguments, _ = self.chain.steps[-1]
             search.step(self.chain.undo)
             search.step(lambda: self.chain.call(tool, arguments or {}))
+            search.calls[tool] += 1
 
+        @stateful.precondition(lambda self: any(step.tool for step in self.chain.steps[-3:]))
         @stateful.rule(direction=st.sampled_from(["undo", "undo", "redo"]))
         def move(self, direction: str) -> None:
             search.step(getattr(self.chain, direction))

@@ -24,11 +24,8 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
     seen = study.observe(tool, case)
     if not seen.refs:
         raise Skip("it returns no names")
-    findings = list(judge(seen))
-    if seen.made and not findings:
-        study.lab.run(tool, case)
-        again = study.lab.call(tool, case.arguments)  # Now the name is taken.
-        findings = list(judge(again, first=seen)) if again.reply.ok else []
+    calls = ((case, seen), *study.variants(tool, case))
+    findings = next(filter(None, (_once_and_again(study, *call) for call in calls)), [])
     if seen.new_names and not findings:  # A rename meets a taken name only when it is given one.
         accepted = (
             other for bad, other, _ in study.bad_calls(tool, case) if bad.sort == "clash" and other and other.reply.ok
@@ -40,6 +37,15 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
         if at := study.lab.locate(seen, ref.key):
             found["at"] = at
     return Verdict(findings, f"{count(len(seen.refs), 'name')} resolved")
+
+
+def _once_and_again(study: Study, case: Case, seen: Observation) -> list[Finding]:
+    findings = list(judge(seen))
+    if findings or not seen.made:
+        return findings
+    study.lab.run(seen.tool, case)
+    again = study.lab.call(seen.tool, case.arguments)  # Now the name is taken.
+    return list(judge(again, first=seen)) if again.reply.ok else []
 
 
 def judge(seen: Observation, first: Observation | None = None) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """Wherever Blender fails during a call, nothing is left behind."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from blendcheck import debris
@@ -17,11 +18,23 @@ from blendcheck.verdict import Verdict, finding, loss, place
 
 
 def check(study: Study, tool: Tool, case: Case) -> Verdict:
-    lab, seen = study.lab, study.observe(tool, case)
-    if seen.replaced_file:
+    if study.observe(tool, case).replaced_file:
         raise Skip("it opens another file")
-    whole = seen if seen.is_repeat and lab.is_current(seen) else lab.run(tool, case)
-    return sweep(lab, case, whole, exhaustive=study.options.exhaustive, only=study.options.fault)
+    return sweep(study.lab, _paths(study, tool, case), exhaustive=study.options.exhaustive, only=study.options.fault)
+
+
+def _paths(study: Study, tool: Tool, case: Case) -> Iterator[tuple[Case, Observation]]:
+    """The case's undisturbed call, then that of each variant which reaches another operation."""
+    lab, reached = study.lab, set[str]()
+
+    def warm(call: Case, seen: Observation) -> tuple[Case, Observation]:
+        reached.update(point["key"] for point in seen.trace["points"])
+        return call, seen if seen.is_repeat and lab.is_current(seen) else lab.run(tool, call)
+
+    yield warm(case, study.observe(tool, case))
+    for variant, seen in study.variants(tool, case):
+        if any(point["key"] not in reached for point in fault_points(seen)):
+            yield warm(variant, seen)
 
 
 def fault_points(seen: Observation) -> list[Point]:
@@ -34,41 +47,52 @@ def fault_points(seen: Observation) -> list[Point]:
     return points
 
 
-def sweep(lab: Lab, case: Case, whole: Observation, *, exhaustive: bool, only: int | None = None) -> Verdict:
-    """Try the fault points of `whole`, the case's undisturbed call."""
-    points = fault_points(whole)
-    if not points and not (whole.changes and whole.trace["points"]):
+def sweep(lab: Lab, calls: Iterable[tuple[Case, Observation]], *, exhaustive: bool, only: int | None = None) -> Verdict:
+    """Try the fault points of each undisturbed call, numbered throughout, until one of the calls has a finding."""
+    points: list[Point] = []
+    tried: list[FaultPoint] = []
+    merged: dict[object, Finding] = {}
+    first = None
+    for case, whole in calls:
+        first, own = first or whole, fault_points(whole)
+        hits = Counter(point["key"] for point in own)
+        chosen = {
+            number: point
+            for number, point in enumerate(own, len(points) + 1)
+            if number == only or (only is None and (exhaustive or point["hit"] in (1, 2, hits[point["key"]])))
+        }
+        points += own
+        for number, found in _trials(lab, case, whole, chosen):
+            tried.append({**chosen[number]["stack"][0], "number": number, "outcome": _outcome(found)})
+            if found:
+                found |= {"origin": "injected-fault", "faults": []}
+                found |= place(chosen[number])
+                merged.setdefault(debris.signature(found), found)["faults"].append(number)
+        if merged:
+            break
+    assert first
+    if not points and not (first.changes and first.trace["points"]):
         raise Skip(
             "its changes are not made by the add-on's own code"
-            if whole.changes
+            if first.changes
             else "it has no operation that could fail"
         )
     if only is not None and not 0 < only <= len(points):
         raise Skip(f"it has {count(len(points), 'fault point')}, so there is no number {only}")
-
-    hits = Counter(point["key"] for point in points)
-    tried: list[FaultPoint] = []
-    merged: dict[object, Finding] = {}
-    for number, point in enumerate(points, 1):
-        if number != only and not (only is None and (exhaustive or point["hit"] in (1, 2, hits[point["key"]]))):
-            continue
-        try:
-            trial = lab.run(whole.tool, case, fault=point)
-            if not trial.trace["fired"] or _only_broke_cleanup(point, trial, whole):
-                continue
-            found = _swallowed(lab, case, trial, whole) if trial.reply.ok else debris.left_by(lab, trial)
-        except Lost as error:
-            found, trial = loss(error), None
-        tried.append({**point["stack"][0], "number": number, "outcome": _outcome(found)})
-        if found:
-            found |= {"origin": "injected-fault", "faults": []}
-            found |= place(point)
-            merged.setdefault(debris.signature(found), found)["faults"].append(number)
-        if trial is None:  # The states to compare with have gone with that Blender.
-            break
     if points and not tried and not all(point["cleanup"] for point in points):
         raise Untested("no fault fired: the call takes another path each time it is made")
     return Verdict(list(merged.values()), f"clean at {count(len(tried), 'fault point')}", points=tried)
+
+
+def _trials(lab: Lab, case: Case, whole: Observation, points: dict[int, Point]) -> Iterator[tuple[int, Finding | None]]:
+    for number, point in points.items():
+        try:
+            trial = lab.run(whole.tool, case, fault=point)
+            if trial.trace["fired"] and not _only_broke_cleanup(point, trial, whole):
+                yield number, _swallowed(lab, case, trial, whole) if trial.reply.ok else debris.left_by(lab, trial)
+        except Lost as error:
+            yield number, loss(error)
+            return  # The states to compare with have gone with that Blender.
 
 
 def _only_broke_cleanup(point: Point, trial: Observation, whole: Observation) -> bool:

@@ -2,7 +2,6 @@
 
 import difflib
 import json
-import re
 import time
 
 from blendcheck import goldens
@@ -30,7 +29,7 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
         raise Skip("its golden is for other generated arguments: pin the case with --save-cases")
     if expected == lines:
         return Verdict([], "same as its golden")
-    if list(map(_subject, expected)) == list(map(_subject, lines)):
+    if len(expected) == len(lines):
         time.sleep(1)  # Time stamps, and the seeds that Blender takes from the clock, change each second.
         again = _lines(case, study.lab.run(tool, case))
         if len(again) == len(lines) and all(
@@ -47,8 +46,3 @@ def _lines(case: Case, seen: Observation) -> list[str]:
     if case.name == GENERATED:  # Another seed or schema gives other arguments, and so another change.
         lines.insert(0, f"call {json.dumps(case.arguments, sort_keys=True)} on {case.fixture}")
     return lines
-
-
-def _subject(line: str) -> str:
-    """A line without its values."""
-    return re.split(" = |  ", line.strip())[0]

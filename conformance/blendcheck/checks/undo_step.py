@@ -3,7 +3,7 @@
 from blendcheck.config import Case
 from blendcheck.errors import Skip
 from blendcheck.lab import Lab
-from blendcheck.observation import Observation, data_only
+from blendcheck.observation import Observation, State, data_only
 from blendcheck.report import Finding
 from blendcheck.state.change import Change, is_outside_undo
 from blendcheck.study import Study
@@ -22,7 +22,7 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
         raise Skip("it opens another file, which starts a new undo history")
     seen = study.lab.run(tool, case)  # A second call, since the first may set up a history of the server's own.
     findings = judge(study.lab, seen)
-    for variant in study.variants(tool, case):
+    for variant, _ in study.variants(tool, case):
         if any(found["severity"] == "fail" for found in findings):
             break
         other = study.lab.run(tool, variant)
@@ -46,7 +46,21 @@ def failures(lab: Lab, seen: Observation) -> list[Finding]:
     return [found for found in judge(lab, seen) if found["severity"] == "fail"]
 
 
-def undoable(changes: list[Change]) -> list[Change]:
+def unrestored(lab: Lab, expected: State) -> list[Change]:
+    """How the state after an undo or a redo is wrong. Blender evaluates keyed properties anew on either."""
+    wrong = _undoable(lab.diff(expected, lab.state))
+    keyed = lab.ask("scene.animated") if wrong else []
+    return [
+        change
+        for change in wrong
+        if not any(
+            change["path"].startswith(start) and change["path"].endswith(end) and change["op"] == "changed"
+            for start, end in keyed
+        )
+    ]
+
+
+def _undoable(changes: list[Change]) -> list[Change]:
     """Without the state that Blender's undo never restores, whatever a tool does."""
     return [change for change in changes if not is_outside_undo(change)]
 
@@ -70,7 +84,7 @@ def miscounted(lab: Lab, seen: Observation, read_only: bool) -> list[Finding]:
                 seen, "the call adds several undo steps", title, at=at, changes=_left_after_undo(lab, seen), fix=fix
             )
         ]
-    if not steps and data_only(undoable(seen.changes)):
+    if not steps and data_only(_undoable(seen.changes)):
         at, fix = points[-1] if points else None, "end with bpy.ops.ed.undo_push(message=...)"
         return [finding(seen, "the call adds no undo step", at=at, changes=seen.changes, fix=fix)]
     return []
@@ -88,7 +102,7 @@ def _irreversible(lab: Lab, seen: Observation) -> list[Finding]:
         findings.append(finding(seen, "undo does not give the state before", at=at, changes=left, fix=fix))
     elif not lab.move("redo"):
         findings.append(finding(seen, "the step cannot be redone", at=at, fix="push after the last change"))
-    elif lost := data_only(undoable(lab.diff(seen.after, lab.state))):
+    elif lost := data_only(unrestored(lab, seen.after)):
         findings.append(
             finding(seen, "redo does not give the state after", at=at, changes=lost, fix="push after the last change")
         )
@@ -100,7 +114,7 @@ def _irreversible(lab: Lab, seen: Observation) -> list[Finding]:
 
 def _left_after_undo(lab: Lab, seen: Observation) -> list[Change]:
     lab.move("undo")
-    return undoable(lab.diff(seen.before, lab.state))
+    return unrestored(lab, seen.before)
 
 
 def _pushes(seen: Observation) -> list[Point]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from blendcheck.state.change import OPTIONAL_ATTRIBUTE
 from blendcheck.trace import Entity
 
 DATABLOCKS = {
@@ -52,6 +53,7 @@ def _groups() -> Iterator[tuple[str, Any, list[str]]]:
     for scene in bpy.data.scenes:
         yield "collection", [scene.collection], [scene.name]
         yield "view_layer", scene.view_layers, [scene.name]
+        yield "marker", scene.timeline_markers, [scene.name]
         editor = scene.sequence_editor
         yield "strip", getattr(editor, "strips_all", ()), [scene.name]
     for annotation in getattr(bpy.data, DATABLOCKS["annotation"]):
@@ -63,6 +65,8 @@ def _parts(obj: Any) -> Iterator[tuple[str, Any]]:
     yield "constraint", obj.constraints
     yield "vertex_group", obj.vertex_groups
     yield "particle_system", obj.particle_systems
+    if obj.animation_data:
+        yield "track", obj.animation_data.nla_tracks
     if keys := getattr(obj.data, "shape_keys", None):
         yield "shape_key", keys.key_blocks
     if obj.type == "ARMATURE":
@@ -70,4 +74,13 @@ def _parts(obj: Any) -> Iterator[tuple[str, Any]]:
         yield "bone_collection", obj.data.collections_all
     elif obj.type == "MESH":
         yield "uv_map", obj.data.uv_layers
-        yield "attribute", obj.data.color_attributes
+        known = {*obj.data.uv_layers.keys(), *obj.data.color_attributes.keys()}
+        others = (
+            item for item in obj.data.attributes if not (item.is_internal or item.is_required or item.name in known)
+        )
+        yield (
+            "attribute",
+            [*obj.data.color_attributes, *(item for item in others if not OPTIONAL_ATTRIBUTE.fullmatch(item.name))],
+        )
+    elif obj.type == "GREASEPENCIL":
+        yield "layer", obj.data.layers

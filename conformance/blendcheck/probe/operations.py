@@ -2,7 +2,7 @@
 
 import functools
 import re
-from types import FunctionType, MethodType
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any, Literal
 
 import bpy
@@ -17,6 +17,7 @@ _DATA = (
     idprop.types.IDPropertyGroup,
     idprop.types.IDPropertyArray,
 )
+_WITH_OWN_ATTRIBUTES = (bpy.types.Operator, bpy.types.Panel, bpy.types.AddonPreferences)
 _UNEXPORTED = ("BM", "IDPropertyUIManager")
 _MATH = (mathutils.Vector, mathutils.Matrix, mathutils.Euler, mathutils.Quaternion, mathutils.Color)
 _OPERATOR = type(bpy.ops.ed.undo)
@@ -29,6 +30,7 @@ _THREAD_STARTERS = {
     "to_thread",
     "BaseEventLoop.run_in_executor",
 }
+_PRIVATE_MESHES = {("bmesh", "new"), (None, "BMesh.copy")}  # They make a mesh that is not in the file.
 _PYTHON_API = ("bpy_types", "_bpy_types", "bpy_extras.object_utils", "bmesh", "bmesh.utils")
 
 # Calls that change nothing, or that Blender cannot fail.
@@ -49,16 +51,16 @@ _REMOVAL = re.compile(r"(\w+[._])?(remove|delete|clear|purge)(_\w+)?|pop")
 _IN_PLACE = {"rotate", "rotate_axis", "normalize", "negate", "zero", "identity", "invert", "transpose"}
 
 
-def is_data(value: object) -> bool:
-    if isinstance(value, _MATH):
+def is_data(value: Any) -> bool:
+    kind = type(value)  # `isinstance` would ask the value for its `__class__`, which can run the add-on's code.
+    if issubclass(kind, _MATH):
         return value.owner is not None and (is_data(value.owner) or not isinstance(value.owner, _MATH))
-    kind = type(value)
-    return isinstance(value, _DATA) or (kind.__module__ == "builtins" and kind.__name__.startswith(_UNEXPORTED))
+    return issubclass(kind, _DATA) or (kind.__module__ == "builtins" and kind.__name__.startswith(_UNEXPORTED))
 
 
 def is_stored(target: Any, attribute: str | None) -> bool:
     """False for plain Python, which includes an attribute that an operator or panel keeps on itself."""
-    if attribute and isinstance(target, bpy.types.Operator | bpy.types.Panel | bpy.types.AddonPreferences):
+    if attribute and issubclass(type(target), _WITH_OWN_ATTRIBUTES):
         return attribute in target.bl_rna.properties
     return is_data(target)
 
@@ -75,17 +77,14 @@ def effect_of(function: Any) -> Effect | None:
     if kind is _RNA_FUNCTION or kind.__name__ == "BMeshOpFunc":
         name = repr(function).rpartition(".")[2].removesuffix("()>")
         return "read" if name in _REFRESHES else _sort(name)
-    if kind.__name__ not in ("builtin_function_or_method", "method", "function"):
+    if type(function.__func__ if kind is MethodType else function) not in (BuiltinFunctionType, FunctionType):
         return None
     owner = getattr(function, "__self__", None)
-    if (function.__module__, function.__name__) == ("bmesh", "new") or (type(owner).__name__, function.__name__) == (
-        "BMesh",
-        "copy",
-    ):
-        return "read"  # It makes a mesh that is not in the file.
-    if isinstance(owner, _MATH):
+    if (function.__module__, function.__qualname__) in _PRIVATE_MESHES:
+        return "read"
+    if issubclass(type(owner), _MATH):
         return "change" if function.__name__ in _IN_PLACE and is_data(owner) else None
-    if function.__module__ in _PYTHON_API or (kind.__name__ != "method" and is_data(owner)):
+    if function.__module__ in _PYTHON_API or (kind is not MethodType and is_data(owner)):
         return _sort(function.__name__)
     return None
 
@@ -97,10 +96,10 @@ def starts_thread(function: Any) -> bool:
 
 
 def is_handed_over(arguments: list[Any]) -> bool:
-    """Whether the arguments for a thread are a Blender operation itself, which no hook would see it run."""
-    flat = [item for given in arguments for item in (given if type(given) in (tuple, list) else [given])]
-    stores = any(item is setattr for item in flat) and any(map(is_data, flat))
-    return stores or any(map(effect_of, flat))
+    """Whether a thread's target is itself a Blender operation, which no hook would see it run."""
+    target = next(filter(callable, arguments), None)
+    flat = (item for given in arguments for item in (given if type(given) in (tuple, list) else [given]))
+    return any(map(is_data, flat)) if target is setattr else effect_of(target) is not None
 
 
 @functools.cache

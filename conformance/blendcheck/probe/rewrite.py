@@ -1,7 +1,7 @@
 """Rewrites the add-on's modules as they are imported, so that every call and store passes through a hook.
 
 `f(x)` becomes `call_hook(site, f)(x)` and `a.b = v` becomes `store_hook(site, a, "b", False).b = v`;
-`name.b` becomes `read_hook(name, "b").b`. The hooks hand back their argument, so frames, `super()` and
+`a.b` becomes `read_hook(a, "b").b`. The hooks hand back their argument, so frames, `super()` and
 evaluation order stay as written.
 """
 
@@ -64,7 +64,7 @@ def install(root: Path, hooks: dict[str, Callable[..., Any]]) -> None:
     SourceFileLoader.get_code = get_code  # type: ignore[assignment]
 
 
-def _rewrite(node: ast.AST, module: Module, function: Function | None) -> None:
+def _rewrite(node: ast.AST, module: Module, function: Function | None, is_called: bool = False) -> None:
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
         function = Function(node.name, node.lineno, node.end_lineno or node.lineno, ast.get_docstring(node) or "")
     for field in node._fields:
@@ -72,14 +72,14 @@ def _rewrite(node: ast.AST, module: Module, function: Function | None) -> None:
             value = getattr(node, field, None)
             for child in value if type(value) is list else (value,):
                 if isinstance(child, ast.AST):
-                    _rewrite(child, module, function)
+                    _rewrite(child, module, function, field == "func")
 
     if type(node) is ast.Call:
         node.func = _hooked(CALL_HOOK, Site(module, node.lineno, function), node.func)
     elif isinstance(node, ast.Attribute | ast.Subscript) and type(node.ctx) is not ast.Load:
         details = (getattr(node, "attr", None), type(node.ctx) is ast.Del)
         node.value = _hooked(STORE_HOOK, Site(module, node.lineno, function), node.value, *details)
-    elif type(node) is ast.Attribute and type(node.value) is ast.Name:
+    elif type(node) is ast.Attribute and not is_called:
         at = _place(node)
         node.value = ast.Call(ast.Name(READ_HOOK, _LOAD, **at), [node.value, ast.Constant(node.attr, **at)], [], **at)
     elif type(node) is ast.Try and node.finalbody:

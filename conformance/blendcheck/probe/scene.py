@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import bpy
 
 from blendcheck.errors import CannotRun
 from blendcheck.probe import entities, faults, history
-from blendcheck.state import capture, compare
+from blendcheck.state import capture, compare, refs
 from blendcheck.state.change import Change
 
 # For each start mode: the type of the active object, and Blender's name for the mode.
@@ -82,6 +83,20 @@ def look(since: int | None, forget: list[int]) -> dict[str, Any]:
 
 def difference(before: int, after: int) -> list[Change]:
     return compare.diff(_states[before], _states[after])
+
+
+def animated() -> list[tuple[str, str]]:
+    """For each keyed property, the start and the end of its path in a diff."""
+    found = set()
+    for block in (block for kind in refs.kinds() for block in getattr(bpy.data, kind)):
+        for data in (getattr(owner, "animation_data", None) for owner in (block, getattr(block, "node_tree", None))):
+            actions = (
+                [data.action, *(strip.action for track in data.nla_tracks for strip in track.strips)] if data else []
+            )
+            strips = (strip for action in filter(None, actions) for layer in action.layers for strip in layer.strips)
+            for curve in (curve for strip in strips for bag in strip.channelbags for curve in bag.fcurves):
+                found.add((str(refs.datablock(block)), re.split(r'\.(?=\w+$)|(?=\["[^"]*"\]$)', curve.data_path)[-1]))
+    return list(found)
 
 
 def plant(name: str) -> None:

@@ -38,9 +38,7 @@ def is_context(change: Change) -> bool:
 
 def is_outside_undo(change: Change) -> bool:
     """Whether Blender's undo goes its own way with this state, whatever the tool pushed."""
-    if "users" in change and (
-        shape(change) == "libraries[]" or (not change["users"] and _LINKED.search(change["path"]))
-    ):
+    if "users" in change and (shape(change) == "libraries[]" or _LINKED.search(change["path"])):
         return True
     return _OUTSIDE_UNDO.match(change["path"]) is not None
 

@@ -36,7 +36,7 @@ class Http:
 
     async def _run(self, url: str, headers: dict[str, str]) -> None:
         local = httpx2.URL(url).host in ("127.0.0.1", "localhost", "::1")  # never through a proxy
-        hooks = {"response": [self._refuse_oversized]}
+        hooks = {"response": [self._vet]}
         try:
             async with (
                 httpx2.AsyncClient(headers=headers, timeout=None, trust_env=not local, event_hooks=hooks) as client,
@@ -62,7 +62,9 @@ class Http:
                 client.headers["mcp-protocol-version"] = version
             self._inbox.put(message)
 
-    async def _refuse_oversized(self, response: httpx2.Response) -> None:
+    async def _vet(self, response: httpx2.Response) -> None:
+        if response.status_code in (401, 403) and response.request.method == "POST":
+            self._inbox.put(Ended(f"refused with HTTP {response.status_code}; a secret goes in [server] `headers`"))
         if int(response.headers.get("content-length", 0)) > MAX_MESSAGE_BYTES:
             self._inbox.put(OVERSIZED)
             raise httpx2.ReadError(OVERSIZED.reason)

@@ -22,7 +22,8 @@ def register() -> None:
     bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(_forget_last_save))
     for handlers in (bpy.app.handlers.load_post, bpy.app.handlers.save_post):
         handlers.append(bpy.app.handlers.persistent(_witness))
-    bpy.app.timers.register(_witness)  # An add-on cannot see the open file while it registers.
+    if not DOCUMENT.stamps:
+        bpy.app.timers.register(_witness)  # An add-on cannot see the open file while it registers.
     bpy.app.timers.register(_tick, persistent=True)
 
 

@@ -1,6 +1,7 @@
 """Tools that keep the whole contract."""
 
 from contextlib import ExitStack
+from types import MethodType
 from uuid import uuid4
 
 import bpy
@@ -132,13 +133,47 @@ def split_object(objectName):
     object_mode_only()
     with step() as on_failure:
         obj = find(objectName)
-        if obj.type != "MESH":
-            raise Refusal("FAILED", "it needs a mesh")
+        if obj.type != "MESH" or not obj.data.vertices:
+            raise Refusal("FAILED", "it needs a mesh with something in it")
         half = obj.data.copy()
         on_failure(bpy.data.meshes.remove, half)
         new_object(on_failure, objectName, half)
         obj.data.clear_geometry()
     return {"objectName": objectName}
+
+
+@tool(TARGET)
+def key_twice(objectName):
+    with step() as on_failure:
+        obj = find(objectName)
+        if obj.animation_data:
+            raise Refusal("FAILED", "it is animated already")
+        before = set(bpy.data.actions)
+        on_failure(lambda: bpy.data.batch_remove(set(bpy.data.actions) - before))
+        on_failure(obj.animation_data_clear)
+        for frame in (1, 20):
+            assign(on_failure, obj, "scale", (frame, 1, 1))
+            obj.keyframe_insert("scale", frame=frame)
+    return {"objectName": objectName}
+
+
+class Odd:
+    """A method decorator with no name, which also lies about its class."""
+
+    __class__ = property(lambda self: self.claimed)
+    claimed = dict
+
+    def __get__(self, owner, kind):
+        return MethodType(self, owner)
+
+    def __call__(self, owner):
+        return {}
+
+
+@tool({}, off_thread=True)
+def use_odd_objects():
+    odd = Odd()
+    return type("Host", (), {"answer": odd})().answer() if odd.claimed else None
 
 
 @tool(MANY)

@@ -28,6 +28,7 @@ def test_reopening(name):
     [
         "C.object.modifiers.new('M', 'PARTICLE_SYSTEM')",
         "C.scene.frame_end = 40",
+        "bpy.ops.wm.link(directory=D.filepath.replace('studio', 'rig') + '/Object', filename='Body')",
         "bpy.ops.object.shade_auto_smooth()",
         "bpy.ops.object.quick_fur()",
     ],

@@ -14,7 +14,7 @@ from ..correct import (
     move_object,
     rig_create,
 )
-from ..kit import Refusal, assign, find, step, tool
+from ..kit import VECTOR, Refusal, assign, find, step, tool
 
 
 @tool(MANY)
@@ -69,3 +69,13 @@ def create_never_refusing(name):
 @tool(RIG, description="It has no table.")
 def rig_without_table(name, bones):
     return rig_create(name, bones)
+
+
+@tool(TARGET, optional={"location": VECTOR})
+def mark_with_typo(objectName, location=None):
+    with step():
+        obj = find(objectName)
+        obj.show_axis = True
+        if location is not None:
+            obj.position.x = location[0]
+    return {"objectName": objectName}

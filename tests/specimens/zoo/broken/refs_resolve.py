@@ -63,3 +63,16 @@ def duplicate_source_ref(objectName):
     with step() as on_failure:
         new_object(on_failure, objectName, find(objectName).data)
     return {"objectName": objectName}
+
+
+@tool({}, optional=CREATE, description=ANY_NAME)
+def spawn_default_echo(name=None):
+    refs = create_numbered(name or "Empty")
+    return refs if name else {"objectName": "Empty"}
+
+
+@tool(CREATE, description=ANY_NAME)
+def add_view_layer_echo(name):
+    with step():
+        bpy.context.scene.view_layers.new(name)
+    return {"viewLayerName": name}

@@ -8,6 +8,7 @@ from ..correct import (
     RIG,
     TARGET,
     add_bones,
+    move_object,
 )
 from ..kit import VECTOR, Refusal, assign, find, free, new_object, object_mode_only, step, tool
 
@@ -84,3 +85,14 @@ def create_swallowing(name):
         except RuntimeError:
             pass
         return {"objectName": obj.name}
+
+
+@tool(TARGET, optional={"location": VECTOR})
+def reset_unguarded(objectName, location=None):
+    if location is not None:
+        return move_object(objectName, location)
+    with step():
+        obj = find(objectName)
+        obj.location = (9, 9, 9)
+        obj.show_axis = True
+    return {"objectName": objectName}
