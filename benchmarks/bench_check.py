@@ -36,7 +36,7 @@ def verdicts(path):
 
 
 def main(folder):
-    tools = ("object_create", "bone_rename_with_refs", "batch")
+    tools = ("object_list", "object_create", "bone_rename_with_refs", "batch")
     starts = [[sys.executable, "-c", "import bpy"], [sys.executable, "-c", OPEN], [*BLENDCHECK, "--help"]]
     bare, fresh, helping, *single = side_by_side([*starts, *([*CHECK, "--tool", tool] for tool in tools)], folder)
     print(f"python -c 'import bpy'          {bare:6.2f} s")
@@ -55,7 +55,7 @@ def main(folder):
     )
 
     long_run = [*CHECK, "--exhaustive", "--all-modes"]
-    one, two = side_by_side([[*long_run, "--json=one.json"], [*long_run, "--json=two.json", "-n2"]], folder, 1)
+    one, two = side_by_side([[*long_run, "--json=one.json"], [*long_run, "--json=two.json", "-n2"]], folder, 2)
     same = verdicts(folder / "one.json") == verdicts(folder / "two.json")
     print(f"a long run, 1 and 2 workers     {one:6.2f} s and {two:.2f} s  {one / two:.2f} x (target 1.6)")
     print(f"the same findings from both     {same}")

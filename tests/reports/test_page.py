@@ -102,7 +102,7 @@ def test_scores_claims_and_refs(show, checked):
     assert page.locator("#claims .badge").first.inner_text() == "false"
     page.click("[data-view=refs]")
     label = page.get_attribute("#refs svg", "aria-label")
-    assert label.startswith("objectName: returned by honest_create, boastful_create; taken by honest_measure")
+    assert label.startswith("objectName: returned by boastful_create, honest_create; taken by boastful_measure")
 
 
 @pytest.mark.parametrize("run", ["checked", "scored"])
