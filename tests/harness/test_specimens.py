@@ -18,6 +18,7 @@ FAILURES = {
     "rename_bone_echo": ["refs-resolve"],
     "spawn_default_echo": ["refs-resolve"],
     "add_view_layer_echo": ["refs-resolve"],
+    "coat_echo": ["refs-resolve", "refs-match"],
     "spawn_echo": ["refs-resolve"],
     "duplicate_source_ref": ["refs-resolve"],
     "create_two_pushes": ["undo-step"],

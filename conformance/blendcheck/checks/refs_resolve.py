@@ -99,7 +99,10 @@ def judge(seen: Observation, first: Observation | None = None) -> Iterator[Findi
 def _is_changed(seen: Observation, kind: str, name: str) -> bool:
     """An object that is split in two changes only in its mesh."""
     place = f"{kind}s[{json.dumps(name, ensure_ascii=False)}]"
-    return any(place in change["path"] or shape(change).startswith("meshes[].") for change in seen.data_changes)
+    return any(
+        place in change["path"] or (kind == "object" and shape(change).startswith("meshes[]."))
+        for change in seen.data_changes
+    )
 
 
 def _is_returned(seen: Observation, name: str) -> bool:

@@ -76,3 +76,12 @@ def add_view_layer_echo(name):
     with step():
         bpy.context.scene.view_layers.new(name)
     return {"viewLayerName": name}
+
+
+@tool(TARGET | {"materialName": NAME}, description=ANY_NAME)
+def coat_echo(objectName, materialName):
+    with step() as on_failure:
+        slots, coat = bpy.data.objects[objectName].data.materials, bpy.data.materials.new(materialName)
+        on_failure(bpy.data.materials.remove, coat)
+        slots.append(coat)
+    return {"materialName": materialName}
