@@ -10,8 +10,8 @@ from blendcheck.verdict import finding
 
 # Which row of a panel's list is highlighted. Blender moves it when an item is added, and not back on removal.
 _HIGHLIGHT = re.compile(
-    r"context\..*(\.(modifiers|constraints|nodes|vertex_groups|uv_layers|attributes|\w*collections|nla_tracks|slots)\b.*active\w*"
-    r"|\.(nodes|nla_tracks)\[.*\.select|\.active_\w*index)"
+    r"context\..*(\.(modifiers|constraints|nodes|vertex_groups|uv_layers|attributes|\w*collections|nla_tracks|slots)"
+    r"\b.*active\w*|\.(nodes|nla_tracks)\[.*\.select|\.active_\w*index)"
 )
 
 

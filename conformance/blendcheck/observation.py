@@ -76,6 +76,11 @@ class Observation:
         return {"tool": self.tool.name, "arguments": self.arguments}
 
     @cached_property
+    def given(self) -> list[str]:
+        """Every string in the arguments."""
+        return [text for _, text in jsontree.strings(self.arguments)]
+
+    @cached_property
     def data_changes(self) -> list[Change]:
         return data_only(self.changes)
 

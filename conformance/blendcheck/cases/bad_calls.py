@@ -77,26 +77,20 @@ def _clashes(good: Observation) -> Iterator[Mutation]:
     for use in good.new_names:
         assert use.entity
         kind, owners = use.entity["kind"], use.entity["owners"]
-        given = [text for _, text in jsontree.strings(good.arguments)]
         for other in good.before.entities:
-            if (other["kind"], other["owners"]) == (kind, owners) and other["name"] not in given:
+            if (other["kind"], other["owners"]) == (kind, owners) and other["name"] not in good.given:
                 yield f"a {show(use.path)} that is taken", replaced(good.arguments, use.path, other["name"]), kind
                 break
 
 
 def _wrong_types(good: Observation) -> Iterator[Mutation]:
     """An object that exists, but is an empty where a mesh or a rig worked, or a mesh where an empty did."""
-    given = [text for _, text in jsontree.strings(good.arguments)]
-    others = [entity for entity in good.before.entities if entity["kind"] == "object" and entity["name"] not in given]
+    others = [item for item in good.before.entities if item["kind"] == "object" and item["name"] not in good.given]
     for use in good.lookups:
         if use.entity and use.entity["kind"] == "object":
             wanted = "MESH" if use.entity["type"] == "EMPTY" else "EMPTY"
-            for other in [other for other in others if other["type"] == wanted][:1]:
-                yield (
-                    f"an object of another type as {show(use.path)}",
-                    replaced(good.arguments, use.path, other["name"]),
-                    "",
-                )
+            if name := next((other["name"] for other in others if other["type"] == wanted), None):
+                yield f"an object of another type as {show(use.path)}", replaced(good.arguments, use.path, name), ""
 
 
 def _second_items(good: Observation) -> Iterator[Mutation]:

@@ -1,7 +1,6 @@
 """A tool's hints are true."""
 
 import re
-from collections.abc import Iterator
 
 from blendcheck.config import Case
 from blendcheck.errors import Skip
@@ -42,7 +41,7 @@ def _removals(changes: list[Change]) -> list[Change]:
 
     def is_loss(change: Change) -> bool:
         if shape(change) == "meshes[].topology":
-            return all(old >= new for old, new in _sizes(change)) and any(old > new for old, new in _sizes(change))
+            return _has_shrunk(change)
         home, _, name = change["path"].rpartition("[")
         if change["op"] != "removed" or (
             home.endswith(".attributes") and OPTIONAL_ATTRIBUTE.fullmatch(name.strip('"]'))
@@ -61,7 +60,7 @@ def _sort_of(change: Change) -> tuple[object, ...]:
     return change["path"].rpartition("[")[0], fields.get(".type"), fields.get(".bl_idname")
 
 
-def _sizes(change: Change) -> Iterator[tuple[int, int]]:
-    """The numbers of vertices, edges and faces, each before and after."""
+def _has_shrunk(change: Change) -> bool:
+    """Whether a mesh has fewer vertices, edges or faces, and more of none."""
     before, after = (re.findall(r"\d+", show(side).replace(",", "")) for side in (change["before"], change["after"]))
-    return zip(map(int, before), map(int, after), strict=True)
+    return before != after and all(int(old) >= int(new) for old, new in zip(before, after, strict=True))

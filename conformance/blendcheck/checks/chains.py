@@ -123,7 +123,9 @@ def _machine(search: _Search, examples: list[Example]) -> type[stateful.RuleBase
 
         @stateful.initialize(fixture=st.sampled_from(fixtures))
         def load(self, fixture: str) -> None:
-            self.chain, self.calls = Chain(search.study.lab, fixture), search.calls.copy()
+            self.chain = Chain(search.study.lab, fixture)
+            # Hypothesis favours the first choices, so those are the tools that have had the fewest calls.
+            self.examples = sorted((seen for _, seen in examples), key=lambda seen: search.calls[seen.tool.name])
 
         @stateful.rule(target=refs, **calls)
         def call(self, number: int, name: str | None, fault: int | None) -> Any:
@@ -131,8 +133,7 @@ def _machine(search: _Search, examples: list[Example]) -> type[stateful.RuleBase
 
         @stateful.rule(target=refs, fed=refs, **calls)
         def call_with_refs(self, fed: list[Use], number: int, name: str | None, fault: int | None) -> Any:
-            # Hypothesis favours the first choices, so those are the tools that have had the fewest calls.
-            example = sorted((seen for _, seen in examples), key=lambda seen: self.calls[seen.tool.name])[number]
+            example = self.examples[number]
             tool, arguments = example.tool.name, example.rebound(fed, name)
             seen = search.step(lambda: self.chain.call(tool, arguments, fault))
             search.calls[tool] += 1

@@ -51,7 +51,6 @@ def _once_and_again(study: Study, case: Case, seen: Observation) -> list[Finding
 def judge(seen: Observation, first: Observation | None = None) -> Iterator[Finding]:
     """Judge a successful call's refs. `first` is the same call, made just before."""
     naming_new = {ref.key for ref in first.refs if ref.entity in first.made} if first else set()
-    given = [text for _, text in jsontree.strings(seen.arguments)]
     for ref in seen.refs:
         said = f"`{ref.key}` is {ref.name!r}"
         if ref.entity is None:
@@ -89,7 +88,7 @@ def judge(seen: Observation, first: Observation | None = None) -> Iterator[Findi
             seen.reply.enveloped
             and ref is seen.refs[0]
             and seen.data_changes
-            and ref.name not in given
+            and ref.name not in seen.given
             and not seen.touched(ref.name)
         ):
             title = f"{said}, which the call neither made nor touched"

@@ -74,13 +74,15 @@ def _parts(obj: Any) -> Iterator[tuple[str, Any]]:
         yield "bone_collection", obj.data.collections_all
     elif obj.type == "MESH":
         yield "uv_map", obj.data.uv_layers
-        known = {*obj.data.uv_layers.keys(), *obj.data.color_attributes.keys()}
-        others = (
-            item for item in obj.data.attributes if not (item.is_internal or item.is_required or item.name in known)
-        )
-        yield (
-            "attribute",
-            [*obj.data.color_attributes, *(item for item in others if not OPTIONAL_ATTRIBUTE.fullmatch(item.name))],
-        )
+        yield "attribute", _attributes(obj.data)
     elif obj.type == "GREASEPENCIL":
         yield "layer", obj.data.layers
+
+
+def _attributes(mesh: Any) -> Iterator[Any]:
+    """Colour attributes first, then the others that are neither UV maps nor Blender's own."""
+    yield from mesh.color_attributes
+    listed = {*mesh.uv_layers.keys(), *mesh.color_attributes.keys()}
+    for item in mesh.attributes:
+        if not (item.is_internal or item.is_required or item.name in listed or OPTIONAL_ATTRIBUTE.fullmatch(item.name)):
+            yield item

@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 CALL_HOOK = "__blendcheck_call__"
 READ_HOOK = "__blendcheck_read__"
 STORE_HOOK = "__blendcheck_store__"
-_LOAD = ast.Load()
 # Blender reads annotations to declare properties, and a `case` pattern cannot hold a call.
 _AS_WRITTEN = ("annotation", "returns", "ctx", "pattern")
 
@@ -80,8 +79,7 @@ def _rewrite(node: ast.AST, module: Module, function: Function | None, is_called
         details = (getattr(node, "attr", None), type(node.ctx) is ast.Del)
         node.value = _hooked(STORE_HOOK, Site(module, node.lineno, function), node.value, *details)
     elif type(node) is ast.Attribute and not is_called:
-        at = _place(node)
-        node.value = ast.Call(ast.Name(READ_HOOK, _LOAD, **at), [node.value, ast.Constant(node.attr, **at)], [], **at)
+        node.value = _call(READ_HOOK, node.lineno, node.value, node.attr)
     elif type(node) is ast.Try and node.finalbody:
         module.cleanup.update(range(node.finalbody[0].lineno, (node.end_lineno or 0) + 1))
     elif type(node) is ast.AugAssign and type(node.target) is ast.Name:
@@ -95,10 +93,10 @@ def _rewrite(node: ast.AST, module: Module, function: Function | None, is_called
 
 def _hooked(hook: str, site: Site, value: ast.expr, *details: str | bool | None) -> ast.Call:
     sites.append(site)
-    at = _place(value)
-    number, *rest = (ast.Constant(constant, **at) for constant in (len(sites) - 1, *details))
-    return ast.Call(ast.Name(hook, _LOAD, **at), [number, value, *rest], [], **at)
+    return _call(hook, value.lineno, len(sites) - 1, value, *details)
 
 
-def _place(node: ast.expr) -> dict[str, Any]:
-    return {"lineno": node.lineno, "col_offset": 0, "end_lineno": node.lineno, "end_col_offset": 0}
+def _call(hook: str, line: int, *arguments: ast.expr | str | int | None) -> ast.Call:
+    at: dict[str, Any] = {"lineno": line, "col_offset": 0, "end_lineno": line, "end_col_offset": 0}
+    nodes = [item if isinstance(item, ast.expr) else ast.Constant(item, **at) for item in arguments]
+    return ast.Call(ast.Name(hook, ast.Load(), **at), nodes, [], **at)
