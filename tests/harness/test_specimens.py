@@ -199,3 +199,14 @@ def test_a_generated_batch_tells_wrong_step_resolvers_apart(project):
     )
     assert set(outcome.having("fail")) == wrong
     assert set(outcome.having("pass")) == {"batch"}
+
+
+def test_a_read_only_tool_is_not_blamed_for_evaluating_new_keys(project):
+    (project.configure().folder / "test_keys.py").write_text("""
+def test_keys(blendcheck):
+    chain = blendcheck.chain("stage")
+    chain.call("key_twice", {"objectName": "Cube"})
+    assert chain.call("sample_frame_with_stack", {}).data_changes
+""")
+    outcome = project.run("-q", module="pytest")
+    assert outcome.code == 0, outcome.out

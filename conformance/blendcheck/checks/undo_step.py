@@ -47,12 +47,16 @@ def failures(lab: Lab, seen: Observation) -> list[Finding]:
 
 
 def unrestored(lab: Lab, expected: State) -> list[Change]:
-    """How the state after an undo or a redo is wrong. Blender evaluates keyed properties anew on either."""
-    wrong = _undoable(lab.diff(expected, lab.state))
-    keyed = lab.ask("scene.animated") if wrong else []
+    """How the state after an undo or a redo is wrong."""
+    return _unkeyed(lab, _undoable(lab.diff(expected, lab.state)))
+
+
+def _unkeyed(lab: Lab, changes: list[Change]) -> list[Change]:
+    """Without keyed properties, which Blender evaluates anew on undo, on redo and on a change of frame."""
+    keyed = lab.ask("scene.animated") if changes else []
     return [
         change
-        for change in wrong
+        for change in changes
         if not any(
             change["path"].startswith(start) and change["path"].endswith(end) and change["op"] == "changed"
             for start, end in keyed
@@ -84,7 +88,8 @@ def miscounted(lab: Lab, seen: Observation, read_only: bool) -> list[Finding]:
                 seen, "the call adds several undo steps", title, at=at, changes=_left_after_undo(lab, seen), fix=fix
             )
         ]
-    if not steps and data_only(_undoable(seen.changes)):
+    unpushed = [] if steps else data_only(_undoable(seen.changes))
+    if _unkeyed(lab, unpushed) if seen.tool.hint("readOnly") else unpushed:
         at, fix = points[-1] if points else None, "end with bpy.ops.ed.undo_push(message=...)"
         return [finding(seen, "the call adds no undo step", at=at, changes=seen.changes, fix=fix)]
     return []
