@@ -13,7 +13,7 @@ from pathlib import Path
 
 import tomli_w
 
-from blendcheck.config import BUILT_IN_FIXTURES, REFERENCE_ROOT
+from blendcheck.model.config import BUILT_IN_FIXTURES, REFERENCE_ROOT
 
 ROUNDS = 5
 BLENDCHECK = [sys.executable, "-m", "blendcheck"]

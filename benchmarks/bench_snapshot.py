@@ -10,8 +10,8 @@ import bpy
 from blendiff.extractor.scene_extractor import SceneExtractor
 from snapshot_scenes import SCENES, build
 
-from blendcheck.state.capture import take
-from blendcheck.state.compare import diff
+from blendcheck.probe.snapshots.capture import take
+from blendcheck.probe.snapshots.compare import diff
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "blend"
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import bpy
 
-from blendcheck.state.capture import take
-from blendcheck.state.compare import diff
+from blendcheck.probe.snapshots.capture import take
+from blendcheck.probe.snapshots.compare import diff
 
 INTERFACE = {"screens", "window_managers", "workspaces"}
 # These lead out of the file, to what Blender shares between all files.

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from blendcheck.errors import CannotRun
+from blendcheck.model.errors import CannotRun
 
 # Each is a module of `blendcheck.commands`, with `configure(parser)` and `run(options) -> exit code`.
 COMMANDS = {

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from blendcheck.options import FLAGS
+from blendcheck.model.options import FLAGS
 
 if TYPE_CHECKING:
-    from blendcheck.lab import Lab
+    from blendcheck.session.session import Session
     from blendcheck.testing import Workbench
 
 
@@ -27,25 +27,25 @@ def pytest_configure(config: pytest.Config) -> None:
     named = [Path(argument.partition("::")[0]) for argument in config.args]
     named = [path for path in named if path.suffix == ".toml" and path.name.startswith("blendcheck")]
     if named or config.getoption("blendcheck") or config.getoption("blendcheck_only"):
-        from blendcheck.items import Run
+        from blendcheck.run.items import Run
 
         if not any(isinstance(plugin, Run) for plugin in config.pluginmanager.get_plugins()):  # The CLI brings its own.
             config.pluginmanager.register(Run.from_pytest(config, next(iter(named), None)), "blendcheck-run")
 
 
 @pytest.fixture(scope="session")
-def blendcheck_lab(pytestconfig: pytest.Config) -> Iterator["Lab"]:
+def blendcheck_session(pytestconfig: pytest.Config) -> Iterator["Session"]:
     """The server and its Blender, shared by the session's tests."""
-    from blendcheck.items import find_config, open_lab
+    from blendcheck.run.items import find_config, open_session
 
-    lab = open_lab(find_config(pytestconfig))
-    yield lab
-    lab.close()
+    session = open_session(find_config(pytestconfig))
+    yield session
+    session.close()
 
 
 @pytest.fixture
-def blendcheck(blendcheck_lab: "Lab") -> "Workbench":
+def blendcheck(blendcheck_session: "Session") -> "Workbench":
     """Loads scenes and calls the server's tools."""
     from blendcheck.testing import Workbench
 
-    return Workbench(blendcheck_lab)
+    return Workbench(blendcheck_session)

@@ -3,28 +3,28 @@
 import json
 from typing import TYPE_CHECKING, Any
 
-from blendcheck import debris
 from blendcheck.checks import rollback, undo_step
-from blendcheck.config import Case, Command, Mode
-from blendcheck.errors import Skip
-from blendcheck.jsontree import follow
-from blendcheck.lab import Lab
-from blendcheck.observation import Observation
-from blendcheck.report import Finding, Result
+from blendcheck.checks.rules import debris
+from blendcheck.checks.verdict import Verdict
+from blendcheck.model.case import Case, Command, Mode
+from blendcheck.model.change import Change, render
+from blendcheck.model.errors import Skip
+from blendcheck.model.jsontree import follow
+from blendcheck.model.report import Finding, Result
 from blendcheck.reports import terminal
-from blendcheck.state.change import Change, render
-from blendcheck.verdict import Verdict
+from blendcheck.session.observation import Observation
+from blendcheck.session.session import Session
 
 if TYPE_CHECKING:
-    from blendcheck.chain import Chain
+    from blendcheck.checks.rules.chain import Chain
 
 
 class Workbench:
     """A scene, and the calls made on it so far. It starts with the config's first fixture."""
 
-    def __init__(self, lab: Lab) -> None:
-        self._lab = lab
-        self._start = Case(fixture=lab.config.default_fixtures()[0])
+    def __init__(self, session: Session) -> None:
+        self._lab = session
+        self._start = Case(fixture=session.config.default_fixtures()[0])
         self._state: object = None
 
     def load(self, fixture: str, mode: Mode | None = None) -> None:
@@ -38,19 +38,19 @@ class Workbench:
     def call(self, tool: str, arguments: dict[str, Any] | None = None) -> "Call":
         """Call a tool on the scene as the earlier calls left it."""
         as_sent = json.loads(json.dumps(arguments or {}))  # Tuples become lists.
-        lab, case = self._lab, self._start.model_copy(update={"arguments": as_sent})
-        if self._state is None or self._state is not lab.state:  # An assertion has been replaying calls.
-            lab.reset(self._start)
-        seen = lab.call(lab.tool(tool), case.arguments)
-        self._state = lab.state
+        session, case = self._lab, self._start.model_copy(update={"arguments": as_sent})
+        if self._state is None or self._state is not session.state:  # An assertion has been replaying calls.
+            session.reset(self._start)
+        seen = session.call(session.tool(tool), case.arguments)
+        self._state = session.state
         if seen.reply.ok:
             setup = [*self._start.setup, Command(command=tool, params=case.arguments)]
             self._start = self._start.model_copy(update={"setup": setup})
-        return Call(lab, case, seen)
+        return Call(session, case, seen)
 
     def chain(self, fixture: str) -> "Chain":
         """Start a sequence that judges each of its steps. The `chains` check prints its failures in this form."""
-        from blendcheck.chain import Chain
+        from blendcheck.checks.rules.chain import Chain
 
         return Chain(self._lab, fixture)
 
@@ -58,8 +58,8 @@ class Workbench:
 class Call:
     """A call that has been made. Each assertion makes it again, from the same start."""
 
-    def __init__(self, lab: Lab, case: Case, seen: Observation) -> None:
-        self._lab, self._case, self._seen = lab, case, seen
+    def __init__(self, session: Session, case: Case, seen: Observation) -> None:
+        self._lab, self._case, self._seen = session, case, seen
         self.ok: bool = seen.reply.ok
         self.error_code: str | None = seen.reply.code
         self.refs: dict[str, Any] = seen.reply.refs

@@ -5,12 +5,13 @@ import re
 
 import pytest
 
-from blendcheck import config, reply, schemas
 from blendcheck.cases import hazards, values
-from blendcheck.config import Dialect
-from blendcheck.errors import CannotRun
+from blendcheck.client import reply, schemas
+from blendcheck.client.tool import Tool, failure_modes
+from blendcheck.model import config
+from blendcheck.model.case import Dialect
+from blendcheck.model.errors import CannotRun
 from blendcheck.reports import terminal
-from blendcheck.tool import Tool, failure_modes
 
 MINIMAL = '[server]\ncommand = ["x"]\n[blender]\naddon = "a"\n'
 

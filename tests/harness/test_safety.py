@@ -8,9 +8,10 @@ import time
 
 import pytest
 
-from blendcheck.config import Case, load
-from blendcheck.items import open_lab
-from blendcheck.sandbox import Sandbox
+from blendcheck.model.case import Case
+from blendcheck.model.config import load
+from blendcheck.run.items import open_session
+from blendcheck.sandbox.sandbox import Sandbox
 
 UNRULY = ("crash_blender", "hang_blender", "crash_server", "flood")
 UNSAFE = ("run_code", "quit_blender", "import_model", "generate_model")
@@ -35,7 +36,7 @@ def test_crashes_hangs_and_floods_are_findings_and_unsafe_tools_are_skipped(proj
 
 def test_it_stops_before_changing_a_blender_that_it_did_not_start(project):
     config = load(project.configure().folder / "blendcheck.toml")
-    with contextlib.closing(open_lab(config)) as users:
+    with contextlib.closing(open_session(config)) as users:
         before = users.reset(Case(fixture="stage"))
         port = users.host.variables["port"]
         # The server is handed the run's port, but ignores it.

@@ -4,9 +4,9 @@ import copy
 
 import pytest
 
+from blendcheck.run.claims import annotate
 from blendcheck.scoring.breakdown import add_score
 from blendcheck.scoring.claims import promises
-from blendcheck.scoring.truthfulness import annotate
 
 
 def verdicts(report, tool):

@@ -11,7 +11,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from markdown_it import MarkdownIt
 
-from blendcheck import report as check_types
+from blendcheck.model import report as check_types
 from blendcheck.reports import html, junit, markdown
 from blendcheck.scoring import report as score_types
 

@@ -9,7 +9,7 @@ from statistics import median
 import pytest
 
 from blendcheck.cli import main
-from blendcheck.listing import list_tools
+from blendcheck.session.listing import list_tools
 
 SERVER = [sys.executable, "-m", "blendcheck_server", "--connect"]
 

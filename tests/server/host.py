@@ -12,9 +12,9 @@ import traceback
 
 import bpy
 
-from blendcheck.state.capture import take
-from blendcheck.state.change import describe, is_outside_undo
-from blendcheck.state.compare import diff
+from blendcheck.model.change import describe, is_outside_undo
+from blendcheck.probe.snapshots.capture import take
+from blendcheck.probe.snapshots.compare import diff
 from blendcheck_server import addon
 
 replies = os.fdopen(os.dup(1), "w")

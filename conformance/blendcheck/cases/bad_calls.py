@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal
 
-from blendcheck import jsontree, schemas
-from blendcheck.config import Case, Command
-from blendcheck.jsontree import replaced, show
-from blendcheck.observation import Observation
-from blendcheck.vocabulary import is_name, words
+from blendcheck.client import schemas
+from blendcheck.model import jsontree
+from blendcheck.model.case import Case, Command
+from blendcheck.model.jsontree import replaced, show
+from blendcheck.model.vocabulary import is_name, words
+from blendcheck.session.observation import Observation
 
 ABSENT = "NoSuchName"
 MAX_OF_A_SORT = 8

@@ -4,18 +4,19 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, product
 from typing import Any
 
-from blendcheck import jsontree, steps
-from blendcheck.config import Case
-from blendcheck.errors import Untested
-from blendcheck.lab import Lab
-from blendcheck.observation import Observation
-from blendcheck.tool import Tool
+from blendcheck.cases import commands as steps
+from blendcheck.client.tool import Tool
+from blendcheck.model import jsontree
+from blendcheck.model.case import Case
+from blendcheck.model.errors import Untested
+from blendcheck.session.observation import Observation
+from blendcheck.session.session import Session
 
 MAX_EXAMPLES = 30
 MAX_COMMANDS = 7
 
 
-def compose(lab: Lab, tool: Tool, others: Iterable[tuple[Case, Observation]]) -> Case:
+def compose(session: Session, tool: Tool, others: Iterable[tuple[Case, Observation]]) -> Case:
     """Make something twice, then use each of the two, then whatever else the batch takes."""
     usable = list(islice(((case, seen) for case, seen in others if seen.data_changes and not case.setup), MAX_EXAMPLES))
     usable.sort(key=lambda pair: (bool(pair[1].lookups), -len(pair[1].refs)))  # makers first
@@ -26,8 +27,8 @@ def compose(lab: Lab, tool: Tool, others: Iterable[tuple[Case, Observation]]) ->
     def append(example: Observation, attempts: list[dict[str, Any]]) -> bool:
         for params in attempts:
             longer = [*commands, {"command": example.tool.name, "params": params}]
-            if lab.run(tool, case.model_copy(update={"arguments": {"commands": longer}})).reply.ok:
-                commands[:], done[:] = longer, steps.run_singly(lab, case, longer)
+            if session.run(tool, case.model_copy(update={"arguments": {"commands": longer}})).reply.ok:
+                commands[:], done[:] = longer, steps.run_singly(session, case, longer)
                 return True
         return False
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from blendcheck.tool import Tool
-from blendcheck.trace import Entity
-from blendcheck.vocabulary import OBJECT, ROLES, Kind, is_name, kind_of, kinds_in, stem, words
+from blendcheck.client.tool import Tool
+from blendcheck.model.trace import Entity
+from blendcheck.model.vocabulary import OBJECT, ROLES, Kind, is_name, kind_of, kinds_in, stem, words
 
 FRESH = "Fresh"
 MAKING = {"create", "add", "new", "duplicate", "make", "build", "generate"}

@@ -6,11 +6,11 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from blendcheck import schemas
 from blendcheck.cases import binding, hazards, values
-from blendcheck.tool import Tool
-from blendcheck.trace import Entity
-from blendcheck.vocabulary import Kind, is_plural, words
+from blendcheck.client import schemas
+from blendcheck.client.tool import Tool
+from blendcheck.model.trace import Entity
+from blendcheck.model.vocabulary import Kind, is_plural, words
 
 WHOLES = ("object", "material", "collection", "scene", "annotation")  # bound after the parts that they own
 LEFT_OUT = object()

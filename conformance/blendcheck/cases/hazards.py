@@ -3,8 +3,8 @@
 import re
 
 from blendcheck.cases.values import WRITES_FILES
-from blendcheck.tool import Tool
-from blendcheck.vocabulary import words
+from blendcheck.client.tool import Tool
+from blendcheck.model.vocabulary import words
 
 # Inputs that steer the call itself. With them a correct tool may add no step, answer from a cache or give up early.
 ABOUT_THE_CALL = {"undo", "rollback", "atomic", "error", "errors", "timeout", "wait", "async", "id", "idempotency"}

@@ -4,28 +4,30 @@ import contextlib
 import json
 from typing import Any
 
-from blendcheck import jsontree
 from blendcheck.cases.draft import Draft
-from blendcheck.config import Case
-from blendcheck.errors import Lost, Untested
-from blendcheck.lab import Lab
-from blendcheck.observation import Observation
-from blendcheck.tool import Tool
+from blendcheck.client.tool import Tool
+from blendcheck.model import jsontree
+from blendcheck.model.case import Case
+from blendcheck.model.errors import Lost, Untested
+from blendcheck.model.requests import signatures
+from blendcheck.session.observation import Observation
+from blendcheck.session.session import Session
 
 TRIES_PER_FIXTURE = 30
 TRIES_AFTER_SUCCESS = 10  # to find a call that also changes something
 
 
-def find_case(lab: Lab, tool: Tool, seed: int) -> Case:
+def find_case(session: Session, tool: Tool, seed: int) -> Case:
     idle: Case | None = None
     refusal = "no fixture has the things that it takes"
-    fixtures = lab.config.default_fixtures()
+    fixtures = session.config.default_fixtures()
     bare = ""
-    if not tool.properties and not (answer := lab.run(tool, Case(fixture=fixtures[0])).reply).ok:
+    if not tool.properties and not (answer := session.run(tool, Case(fixture=fixtures[0])).reply).ok:
         bare = f"{{}} was refused: {answer.summary()}"
-        tool.discovered.update(lab.ask("signatures.describe", tool=tool.name) or {})
+        described = session.ask(signatures.Describe(tool=tool.name))
+        tool.discovered.update(described or {})
     for fixture in fixtures:
-        start = lab.reset(Case(fixture=fixture))
+        start = session.reset(Case(fixture=fixture))
         draft, first = Draft(tool, start.entities, seed), True
         if not draft.can_bind() and fixture != fixtures[-1]:
             continue
@@ -33,14 +35,14 @@ def find_case(lab: Lab, tool: Tool, seed: int) -> Case:
         while tries and (arguments := draft.next_arguments()) is not None:
             tries -= 1
             case = Case(fixture=fixture, arguments=arguments, mode=None if start.mode == "OBJECT" else "object")
-            seen = lab.run(tool, case)
+            seen = session.run(tool, case)
             if not seen.reply.ok:
                 if first:
                     refusal, first = f"{json.dumps(arguments)} was refused: {seen.reply.summary()}", False
                 said = [text for _, text in jsontree.strings(seen.reply.body)]
                 draft.learn(" ".join(said or [seen.reply.text]).replace(tool.name, ""))
-            elif seen.data_changes or tool.seems_read_only or lab.files.restore():
-                return _widened(lab, case, seen, draft)
+            elif seen.data_changes or tool.seems_read_only or session.files.restore():
+                return _widened(session, case, seen, draft)
             else:
                 idle, tries = idle or case, min(tries, TRIES_AFTER_SUCCESS)
                 draft.vary()
@@ -50,12 +52,12 @@ def find_case(lab: Lab, tool: Tool, seed: int) -> Case:
     return idle
 
 
-def _widened(lab: Lab, case: Case, least: Observation, draft: Draft) -> Case:
+def _widened(session: Session, case: Case, least: Observation, draft: Draft) -> Case:
     """The case with each optional input that the tool takes, and with which it does no less."""
 
     def tried(extra: dict[str, Any]) -> Case | None:
         wider = case.model_copy(update={"arguments": case.arguments | extra})
-        seen = lab.run(least.tool, wider)
+        seen = session.run(least.tool, wider)
         return wider if seen.reply.ok and len(seen.data_changes) >= len(least.data_changes) else None
 
     additions = draft.additions(case.arguments)

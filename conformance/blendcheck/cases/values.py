@@ -6,10 +6,11 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from blendcheck import jsontree, schemas
-from blendcheck.cases.samples import EXTENSIONS
-from blendcheck.tool import Tool
-from blendcheck.vocabulary import is_name, stem, words
+from blendcheck.client import schemas
+from blendcheck.client.tool import Tool
+from blendcheck.model import jsontree
+from blendcheck.model.vocabulary import is_name, stem, words
+from blendcheck.session.samples import EXTENSIONS
 
 PATH_WORDS = {"path", "paths", "filepath", "filepaths", "file", "files", "filename", "dir", "directory", "folder"}
 WRITES_FILES = {"export", "save", "render", "bake", "capture", "write", "screenshot", "output", "preview"}

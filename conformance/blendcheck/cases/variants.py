@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 from typing import Any
 
-from blendcheck import schemas
 from blendcheck.cases import hazards
 from blendcheck.cases.bad_calls import BadCall
 from blendcheck.cases.draft import Draft
-from blendcheck.config import Case
-from blendcheck.observation import Observation
-from blendcheck.tool import Tool
+from blendcheck.client import schemas
+from blendcheck.client.tool import Tool
+from blendcheck.model.case import Case
+from blendcheck.session.observation import Observation
 
 MAX_VARIANTS = 10
 

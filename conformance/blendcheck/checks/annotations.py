@@ -2,13 +2,13 @@
 
 import re
 
-from blendcheck.config import Case
-from blendcheck.errors import Skip
-from blendcheck.jsontree import follow
-from blendcheck.state.change import OPTIONAL_ATTRIBUTE, Change, shape, show
-from blendcheck.study import Study
-from blendcheck.tool import Tool
-from blendcheck.verdict import Verdict, finding
+from blendcheck.cases.study import Study
+from blendcheck.checks.verdict import Verdict, finding
+from blendcheck.client.tool import Tool
+from blendcheck.model.case import Case
+from blendcheck.model.change import OPTIONAL_ATTRIBUTE, Change, shape, show
+from blendcheck.model.errors import Skip
+from blendcheck.model.jsontree import follow
 
 
 def check(study: Study, tool: Tool, case: Case) -> Verdict:
@@ -25,7 +25,7 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
         cause = "destructiveHint is false, but the call removes data"
         findings.append(finding(seen, cause, changes=removed, fix="keep the data, or set the hint to true"))
     if claimed["idempotentHint"] and seen.data_changes:
-        again = study.lab.run_twice(tool, case)
+        again = study.session.run_twice(tool, case)
         if again.data_changes:
             cause = "idempotentHint is true, but a second call changes more"
             findings.append(

@@ -4,18 +4,20 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from blendcheck import debris, jsontree, steps
 from blendcheck.cases import bad_calls
+from blendcheck.cases import commands as steps
+from blendcheck.cases.study import Study
 from blendcheck.checks import undo_step
-from blendcheck.config import Case
-from blendcheck.errors import Skip, Untested
-from blendcheck.lab import Lab
-from blendcheck.observation import Observation
-from blendcheck.report import Finding
-from blendcheck.study import Study
-from blendcheck.text import count
-from blendcheck.tool import Tool
-from blendcheck.verdict import Verdict, finding
+from blendcheck.checks.rules import debris
+from blendcheck.checks.verdict import Verdict, finding
+from blendcheck.client.tool import Tool
+from blendcheck.model import jsontree
+from blendcheck.model.case import Case
+from blendcheck.model.errors import Skip, Untested
+from blendcheck.model.report import Finding
+from blendcheck.model.text import count
+from blendcheck.session.observation import Observation
+from blendcheck.session.session import Session
 
 Commands = list[dict[str, Any]]
 FIX = "run each command as a single call would; $step is the ref whose key is the parameter, else the first ref"
@@ -25,30 +27,30 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
     commands: Any = case.arguments.get("commands")
     if not (tool.is_batch and commands):
         raise Skip("it is not a batch")
-    lab = study.lab
-    singles = steps.run_singly(lab, case, commands)
+    session = study.session
+    singles = steps.run_singly(session, case, commands)
     literal = [{"command": seen.tool.name, "params": seen.arguments} for seen in singles]
 
     def run(variant: Commands) -> Observation:
-        lab.reset(case)
-        return lab.call(tool, case.arguments | {"commands": variant})
+        session.reset(case)
+        return session.call(tool, case.arguments | {"commands": variant})
 
     def compared(seen: Observation, cause: str) -> Iterator[Finding]:
         if not seen.reply.ok:
             yield finding(seen, cause, f"{cause}: {seen.reply.summary()}", fix=FIX)
-        elif different := lab.contrast(singles[-1], seen, lambda: steps.run_singly(lab, case, commands)[-1]):
+        elif different := session.contrast(singles[-1], seen, lambda: steps.run_singly(session, case, commands)[-1]):
             yield finding(seen, cause, changes=different, fix=FIX)
 
     plain = run(literal)
     if not plain.reply.ok:
         study.observe(tool, case)
-    undo_failures = undo_step.failures(lab, plain) if plain.reply.ok else []
+    undo_failures = undo_step.failures(session, plain) if plain.reply.ok else []
     findings = list(compared(plain, "the batch differs from its commands made one by one"))
     if not findings:
         findings += undo_failures
         for variant in (commands, *_with_step_refs(literal, singles)):
             findings += compared(run(variant), "$step is resolved wrongly")
-    for position, failing in _failing_at_each_position(lab, case, singles):
+    for position, failing in _failing_at_each_position(session, case, singles):
         seen = run([*literal[:position], failing, *literal[position + 1 :]])
         swallowed = finding(
             seen,
@@ -56,7 +58,7 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
             changes=seen.changes,
             fix="stop at the first failure, and roll back",
         )
-        if found := swallowed if seen.reply.ok else debris.left_by(lab, seen):
+        if found := swallowed if seen.reply.ok else debris.left_by(session, seen):
             findings.append(found | {"origin": "bad-input", "title": f"when step {position} fails, {found['title']}"})
     first_of_each = {found["cause"]: found for found in reversed(findings)}
     return Verdict(list(first_of_each.values()), f"one all-or-nothing step, equal to {count(len(singles), 'call')}")
@@ -88,7 +90,9 @@ def _standing_for(name: str, key: str, earlier: list[Observation], bare: bool) -
     return plain if bare else [option for option in picking if {"$step": option["$step"]} not in plain] or picking
 
 
-def _failing_at_each_position(lab: Lab, case: Case, singles: list[Observation]) -> Iterator[tuple[int, dict[str, Any]]]:
+def _failing_at_each_position(
+    session: Session, case: Case, singles: list[Observation]
+) -> Iterator[tuple[int, dict[str, Any]]]:
     """For each position, a command that passes its schema but is refused there."""
     literal = [{"command": seen.tool.name, "params": seen.arguments} for seen in singles]
     for position in range(len(singles)):
@@ -99,13 +103,13 @@ def _failing_at_each_position(lab: Lab, case: Case, singles: list[Observation]) 
             for bad in bad_calls.derive(case, singles[other])
             if bad.fits_schema and bad.sort in ("unknown", "clash")
         )
-        refused = (command for command in candidates if _is_refused(lab, case, [*literal[:position], command]))
+        refused = (command for command in candidates if _is_refused(session, case, [*literal[:position], command]))
         yield position, next(refused, {"command": bad_calls.ABSENT, "params": {}})
 
 
-def _is_refused(lab: Lab, case: Case, commands: Commands) -> bool:
+def _is_refused(session: Session, case: Case, commands: Commands) -> bool:
     try:
-        steps.run_singly(lab, case, commands)
+        steps.run_singly(session, case, commands)
     except Untested:
         return True
     return False

@@ -10,15 +10,15 @@ import hypothesis
 from hypothesis import stateful
 from hypothesis import strategies as st
 
-from blendcheck.chain import Broken, Chain, shrink
-from blendcheck.config import Case
-from blendcheck.errors import Skip
-from blendcheck.observation import Observation, Use
-from blendcheck.options import Options
-from blendcheck.study import Study
-from blendcheck.text import count
-from blendcheck.tool import Tool
-from blendcheck.verdict import Verdict
+from blendcheck.cases.study import Study
+from blendcheck.checks.rules.chain import Broken, Chain, shrink
+from blendcheck.checks.verdict import Verdict
+from blendcheck.client.tool import Tool
+from blendcheck.model.case import Case
+from blendcheck.model.errors import Skip
+from blendcheck.model.options import Options
+from blendcheck.model.text import count
+from blendcheck.session.observation import Observation, Use
 
 STEPS_PER_TOOL = 10
 MAX_TOOLS = 30
@@ -57,10 +57,10 @@ def check(study: Study, tools: list[Tool], fails_alone: FailsAlone) -> dict[str,
                 passed = Verdict([], f"{count(search.calls[name], 'call')} in {count(search.steps, 'chained step')}")
                 outcomes[name] = passed if search.calls[name] else Skip("no chain reached it")
             break
-        if fails_alone(study.lab.tool(broken.tool), ALONE):
+        if fails_alone(study.session.tool(broken.tool), ALONE):
             outcomes[broken.tool] = Skip("it already fails alone")
         else:
-            broken = shrink(study.lab, broken)
+            broken = shrink(study.session, broken)
             title = f"after {count(len(broken.steps) - 1, 'earlier step')}, {broken.finding['title']}"
             outcomes[broken.tool] = Verdict([broken.finding | {"title": title, "detail": broken.replay()}], "")
         del examples[broken.tool]
@@ -123,7 +123,7 @@ def _machine(search: _Search, examples: list[Example]) -> type[stateful.RuleBase
 
         @stateful.initialize(fixture=st.sampled_from(fixtures))
         def load(self, fixture: str) -> None:
-            self.chain = Chain(search.study.lab, fixture)
+            self.chain = Chain(search.study.session, fixture)
             # Hypothesis favours the first choices, so those are the tools that have had the fewest calls.
             self.examples = sorted((seen for _, seen in examples), key=lambda seen: search.calls[seen.tool.name])
 

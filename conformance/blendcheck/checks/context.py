@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from blendcheck import debris
+from blendcheck.cases.study import Study
 from blendcheck.checks import undo_step
-from blendcheck.config import Case, Mode
-from blendcheck.errors import Lost, Skip
-from blendcheck.lab import Lab
-from blendcheck.observation import Observation
-from blendcheck.report import Finding
-from blendcheck.state.change import shape
-from blendcheck.study import Study
-from blendcheck.tool import Tool
-from blendcheck.verdict import Verdict, finding, loss
-from blendcheck.vocabulary import OBJECT
+from blendcheck.checks.rules import debris
+from blendcheck.checks.verdict import Verdict, finding, loss
+from blendcheck.client.tool import Tool
+from blendcheck.model.case import Case, Mode
+from blendcheck.model.change import shape
+from blendcheck.model.errors import Lost, Skip
+from blendcheck.model.report import Finding
+from blendcheck.model.vocabulary import OBJECT
+from blendcheck.session.observation import Observation
+from blendcheck.session.session import Session
 
 OTHER_MODES: tuple[Mode, ...] = ("edit", "edit-armature", "pose")
 _SWITCHING = re.compile(
@@ -32,7 +32,7 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
     controls: dict[bool, Observation] = {}
     for mode in OTHER_MODES:
         try:
-            found_here = list(_from_mode(study.lab, tool, case.model_copy(update={"mode": mode}), controls))
+            found_here = list(_from_mode(study.session, tool, case.model_copy(update={"mode": mode}), controls))
         except Skip:
             continue
         except Lost as error:
@@ -43,33 +43,33 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
     return Verdict(list(findings.values()), f"right from {', '.join(['object', *tried])} mode")
 
 
-def _from_mode(lab: Lab, tool: Tool, case: Case, controls: dict[bool, Observation]) -> Iterator[Finding]:
+def _from_mode(session: Session, tool: Tool, case: Case, controls: dict[bool, Observation]) -> Iterator[Finding]:
     """`controls` keeps the calls from object mode. The two modes of an armature select alike, so they share one."""
-    seen = lab.run(tool, case)
+    seen = session.run(tool, case)
     if not seen.reply.ok:
-        if left := debris.left_by(lab, seen):
+        if left := debris.left_by(session, seen):
             yield left
         return
     yield from _silent_switch(seen)
     if not (seen.changes or seen.steps_added) and tool.seems_read_only:
         return
-    undo_failures = undo_step.failures(lab, seen)
+    undo_failures = undo_step.failures(session, seen)
 
     def in_object_mode() -> Observation:
-        lab.reset(case, stay_out=True)
-        return lab.call(tool, case.arguments)
+        session.reset(case, stay_out=True)
+        return session.call(tool, case.arguments)
 
     on_mesh = case.mode == "edit"
-    if on_mesh not in controls or not lab.is_current(controls[on_mesh]):
+    if on_mesh not in controls or not session.is_current(controls[on_mesh]):
         controls[on_mesh] = in_object_mode()
     control = controls[on_mesh]
     if not control.reply.ok:
         return
-    earlier_again = in_object_mode if control.after.number < seen.after.number else lambda: lab.run(tool, case)
-    if wrong := lab.contrast(control, seen, earlier_again):
+    earlier_again = in_object_mode if control.after.number < seen.after.number else lambda: session.run(tool, case)
+    if wrong := session.contrast(control, seen, earlier_again):
         fix = "leave the mode, do the work and go back; or refuse"
         yield finding(seen, "the result differs from the one in object mode", changes=wrong, fix=fix)
-    elif undo_failures and not undo_step.failures(lab, in_object_mode()):
+    elif undo_failures and not undo_step.failures(session, in_object_mode()):
         yield from undo_failures  # Otherwise the mode is not to blame, and `undo-step` reports it.
 
 

@@ -6,17 +6,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from blendcheck import jsontree, schemas
+from blendcheck.cases.study import Study
 from blendcheck.checks.rollback import fault_points
-from blendcheck.config import Case
-from blendcheck.errors import Lost
-from blendcheck.observation import Observation
-from blendcheck.reply import parse_json, text_blocks
-from blendcheck.report import Finding
-from blendcheck.study import Study
-from blendcheck.text import count
-from blendcheck.tool import Tool
-from blendcheck.verdict import Verdict, finding
+from blendcheck.checks.verdict import Verdict, finding
+from blendcheck.client import schemas
+from blendcheck.client.reply import parse_json, text_blocks
+from blendcheck.client.tool import Tool
+from blendcheck.model import jsontree
+from blendcheck.model.case import Case
+from blendcheck.model.errors import Lost
+from blendcheck.model.report import Finding
+from blendcheck.model.text import count
+from blendcheck.session.observation import Observation
 
 _NAME = {"type": "string"}
 ENVELOPE = {
@@ -40,7 +41,7 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
     calls = [good, *(seen for bad, seen, _ in study.bad_calls(tool, case) if seen and bad.fits_schema)]
     for point in fault_points(good)[:1]:
         with contextlib.suppress(Lost):  # `rollback` reports that.
-            calls.append(study.lab.run(tool, case, fault=point))
+            calls.append(study.session.run(tool, case, fault=point))
     findings = {found["cause"]: found for seen in reversed(calls) for found in judge(seen, bool(study.config.dialect))}
     return Verdict([*findings.values(), *_fragile_schema(tool)], f"{count(len(calls), 'call')} well answered")
 

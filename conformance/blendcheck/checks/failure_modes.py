@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from blendcheck import debris
-from blendcheck.config import Case
-from blendcheck.errors import Skip
-from blendcheck.observation import Observation
-from blendcheck.report import Finding
-from blendcheck.study import Study, Trial
-from blendcheck.text import count
-from blendcheck.tool import Tool
-from blendcheck.verdict import Verdict, finding
-from blendcheck.vocabulary import words
+from blendcheck.cases.study import Study, Trial
+from blendcheck.checks.rules import debris
+from blendcheck.checks.verdict import Verdict, finding
+from blendcheck.client.tool import Tool
+from blendcheck.model.case import Case
+from blendcheck.model.errors import Skip
+from blendcheck.model.report import Finding
+from blendcheck.model.text import count
+from blendcheck.model.vocabulary import words
+from blendcheck.session.observation import Observation
 
 # What a code's name promises: the sort of bad call that gets it.
 PROMISES = {"clash": re.compile(r"EXISTS|TAKEN|CLASH"), "unknown": re.compile(r"NOT_FOUND|^UNKNOWN|^NO_SUCH")}

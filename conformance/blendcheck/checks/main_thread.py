@@ -1,10 +1,10 @@
 """Only Blender's main thread touches `bpy`."""
 
-from blendcheck.config import Case
-from blendcheck.errors import Skip
-from blendcheck.study import Study
-from blendcheck.tool import Tool
-from blendcheck.verdict import Verdict, finding
+from blendcheck.cases.study import Study
+from blendcheck.checks.verdict import Verdict, finding
+from blendcheck.client.tool import Tool
+from blendcheck.model.case import Case
+from blendcheck.model.errors import Skip
 
 
 def check(study: Study, tool: Tool, case: Case) -> Verdict:

@@ -4,14 +4,14 @@ import json
 import re
 from collections.abc import Iterator
 
-from blendcheck.config import Case
-from blendcheck.jsontree import follow
-from blendcheck.observation import Observation, Use
-from blendcheck.report import Finding
-from blendcheck.study import Study
-from blendcheck.tool import Tool
-from blendcheck.verdict import Verdict, finding
-from blendcheck.vocabulary import CONTRACT_KINDS, is_plural, kind_of, spells, stem
+from blendcheck.cases.study import Study
+from blendcheck.checks.verdict import Verdict, finding
+from blendcheck.client.tool import Tool
+from blendcheck.model.case import Case
+from blendcheck.model.jsontree import follow
+from blendcheck.model.report import Finding
+from blendcheck.model.vocabulary import CONTRACT_KINDS, is_plural, kind_of, spells, stem
+from blendcheck.session.observation import Observation, Use
 
 MAX_PRODUCERS_TRIED = 30
 
@@ -41,7 +41,7 @@ def _misspelled(study: Study, seen: Observation) -> Iterator[Finding]:
         wanted = next(_list_keys(study, kind)) if isinstance(ref.path[-1], int) else house
         title = f"it returns the {kind} {ref.name!r} as `{key}`, but tools take it as `{wanted}`"
         cause = f"a name comes back as `{key}`, but tools take `{wanted}`"
-        yield finding(seen, cause, title, at=study.lab.locate(seen, key), fix=f"return it as `{wanted}`")
+        yield finding(seen, cause, title, at=study.session.locate(seen, key), fix=f"return it as `{wanted}`")
 
 
 def _unreturned(study: Study, seen: Observation) -> Iterator[Finding]:
@@ -59,7 +59,7 @@ def _is_taken(study: Study, ref: Use, kind: str, house: str) -> bool:
         return True
     return not spells(ref.key, kind) and any(
         ref.key in other.properties and not _only_names_new_things(study, other, ref.key)
-        for other in study.lab.tools.values()
+        for other in study.session.tools.values()
     )
 
 
@@ -70,7 +70,7 @@ def _only_names_new_things(study: Study, tool: Tool, key: str) -> bool:
 
 
 def _list_keys(study: Study, kind: str) -> Iterator[str]:
-    keys = (key for tool in study.lab.tools.values() for key in tool.properties)
+    keys = (key for tool in study.session.tools.values() for key in tool.properties)
     return (key for key in keys if stem(key) and is_plural(key) and spells(key, kind))
 
 
@@ -95,7 +95,7 @@ def _unproduced(study: Study, case: Case, seen: Observation) -> Iterator[Finding
             if house in keys and key not in keys:
                 title = f"it takes the {kind} as `{key}`, but {producer.tool.name} returns it as `{house}`"
                 cause = f"an input is `{key}`, but tools return `{house}`"
-                yield finding(seen, cause, title, at=study.lab.locate(seen, key), fix=f"take it as `{house}`")
+                yield finding(seen, cause, title, at=study.session.locate(seen, key), fix=f"take it as `{house}`")
 
 
 def _find_producer(study: Study, kind: str) -> Observation | None:
@@ -110,7 +110,7 @@ def _find_producer(study: Study, kind: str) -> Observation | None:
             kind not in json.dumps(tool.definition).lower(),
         )
 
-    for tool in sorted(study.lab.tools.values(), key=unlikelihood)[:MAX_PRODUCERS_TRIED]:
+    for tool in sorted(study.session.tools.values(), key=unlikelihood)[:MAX_PRODUCERS_TRIED]:
         for _, seen in study.successes(tool):
             given = {use.name for use in seen.lookups}
             for entity in seen.after.entities:
@@ -123,9 +123,9 @@ def _tells_without(study: Study, case: Case, seen: Observation, use: Use) -> boo
     """Whether the tool returns the name itself when the input, being optional, is left out."""
     if use.key in seen.tool.required:
         return False
-    study.lab.reset(case)
+    study.session.reset(case)
     rest = {key: value for key, value in case.arguments.items() if key != use.key}
-    return _mentions(study.lab.call(seen.tool, rest), use.name)
+    return _mentions(study.session.call(seen.tool, rest), use.name)
 
 
 def _mentions(seen: Observation, name: str) -> bool:
@@ -136,7 +136,7 @@ def _dead_hints(study: Study, seen: Observation) -> Iterator[Finding]:
     hints = follow(seen.reply.body, "nextSteps")
     for hint in hints if isinstance(hints, list) else ():
         text = hint if isinstance(hint, str) else json.dumps(hint)
-        if not any(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text) for name in study.lab.tools):
+        if not any(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text) for name in study.session.tools):
             title = f"the nextSteps entry {text!r} names no tool"
-            at = study.lab.locate(seen, text)
+            at = study.session.locate(seen, text)
             yield finding(seen, "a nextSteps entry names no tool", title, at=at, fix="name a tool from tools/list")

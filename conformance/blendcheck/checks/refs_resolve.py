@@ -3,19 +3,19 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from blendcheck import jsontree
 from blendcheck.cases.bad_calls import ABSENT
-from blendcheck.config import Case
-from blendcheck.errors import Skip
-from blendcheck.observation import Observation, Use, without_suffix
-from blendcheck.report import Finding
-from blendcheck.state.change import shape
-from blendcheck.study import Study
-from blendcheck.text import count
-from blendcheck.tool import Tool
-from blendcheck.trace import Entity
-from blendcheck.verdict import Verdict, finding
-from blendcheck.vocabulary import CONTRACT_KINDS, kind_of, words
+from blendcheck.cases.study import Study
+from blendcheck.checks.verdict import Verdict, finding
+from blendcheck.client.tool import Tool
+from blendcheck.model import jsontree
+from blendcheck.model.case import Case
+from blendcheck.model.change import shape
+from blendcheck.model.errors import Skip
+from blendcheck.model.report import Finding
+from blendcheck.model.text import count
+from blendcheck.model.trace import Entity
+from blendcheck.model.vocabulary import CONTRACT_KINDS, kind_of, words
+from blendcheck.session.observation import Observation, Use, without_suffix
 
 MAX_CONSUMERS_TRIED = 40
 FIX = "return the `.name` of the thing itself, read after Blender has named it"
@@ -35,7 +35,7 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
     if not findings:
         findings = list(_rejected(study, case, seen))
     for found, ref in ((found, ref) for found in findings for ref in seen.refs if f"`{ref.key}`" in found["title"]):
-        if at := study.lab.locate(seen, ref.key):
+        if at := study.session.locate(seen, ref.key):
             found["at"] = at
     return Verdict(findings, f"{count(len(seen.refs), 'name')} resolved")
 
@@ -44,7 +44,7 @@ def _once_and_again(study: Study, case: Case, seen: Observation) -> list[Finding
     findings = list(judge(seen))
     if findings or not seen.made:
         return findings
-    again = study.lab.run_twice(seen.tool, case)  # Now the name is taken.
+    again = study.session.run_twice(seen.tool, case)  # Now the name is taken.
     return list(judge(again, first=seen)) if again.reply.ok else []
 
 
@@ -129,22 +129,22 @@ def _rejected(study: Study, case: Case, seen: Observation) -> Iterator[Finding]:
 
     def starts_with_its_like(other: Case) -> bool:
         name = other.arguments.get(ref.key)
-        return has_its_like(entity for entity in study.lab.reset(other).entities if entity["name"] == name)
+        return has_its_like(entity for entity in study.session.reset(other).entities if entity["name"] == name)
 
     refusals = []
-    consumers = [tool for tool in study.lab.tools.values() if ref.key in tool.properties and tool is not seen.tool]
+    consumers = [tool for tool in study.session.tools.values() if ref.key in tool.properties and tool is not seen.tool]
     for consumer in consumers[:MAX_CONSUMERS_TRIED]:
         for _, example in study.successes(consumer, starts_with_its_like):
             if not has_its_like(use.entity for use in example.lookups if use.path == (ref.key,) and use.entity):
                 continue
-            study.lab.run(seen.tool, case)
+            study.session.run(seen.tool, case)
             names = {
                 other.key: other.name for other in seen.refs if len(other.path) == 1 and other.key in example.arguments
             }
-            answer = study.lab.call(consumer, example.arguments | names).reply
+            answer = study.session.call(consumer, example.arguments | names).reply
             if answer.ok:
                 return
-            control = study.lab.call(consumer, example.arguments | names | {ref.key: ABSENT}).reply
+            control = study.session.call(consumer, example.arguments | names | {ref.key: ABSENT}).reply
             if answer.summary().replace(ref.name, ABSENT) != control.summary().replace(ref.name, ABSENT):
                 return  # It knows the name, and refuses for a reason of its own.
             if ref.name in answer.summary():  # Otherwise it does not say whether the name is to blame.

@@ -4,23 +4,25 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from blendcheck import debris
-from blendcheck.config import Case
-from blendcheck.errors import Lost, Skip, Untested
-from blendcheck.lab import Lab
-from blendcheck.observation import Observation
-from blendcheck.report import FaultPoint, Finding
-from blendcheck.study import Study
-from blendcheck.text import count
-from blendcheck.tool import Tool
-from blendcheck.trace import Point
-from blendcheck.verdict import Verdict, finding, loss, place
+from blendcheck.cases.study import Study
+from blendcheck.checks.rules import debris
+from blendcheck.checks.verdict import Verdict, finding, loss, place
+from blendcheck.client.tool import Tool
+from blendcheck.model.case import Case
+from blendcheck.model.errors import Lost, Skip, Untested
+from blendcheck.model.report import FaultPoint, Finding
+from blendcheck.model.text import count
+from blendcheck.model.trace import Point
+from blendcheck.session.observation import Observation
+from blendcheck.session.session import Session
 
 
 def check(study: Study, tool: Tool, case: Case) -> Verdict:
     if study.observe(tool, case).replaced_file:
         raise Skip("it opens another file")
-    return sweep(study.lab, _paths(study, tool, case), exhaustive=study.options.exhaustive, only=study.options.fault)
+    return sweep(
+        study.session, _paths(study, tool, case), exhaustive=study.options.exhaustive, only=study.options.fault
+    )
 
 
 def _paths(study: Study, tool: Tool, case: Case) -> Iterator[tuple[Case, Observation]]:
@@ -47,7 +49,9 @@ def fault_points(seen: Observation) -> list[Point]:
     return points
 
 
-def sweep(lab: Lab, calls: Iterable[tuple[Case, Observation]], *, exhaustive: bool, only: int | None = None) -> Verdict:
+def sweep(
+    session: Session, calls: Iterable[tuple[Case, Observation]], *, exhaustive: bool, only: int | None = None
+) -> Verdict:
     """Try the fault points of each undisturbed call, numbered throughout, until one of the calls has a finding."""
     points: list[Point] = []
     tried: list[FaultPoint] = []
@@ -62,7 +66,7 @@ def sweep(lab: Lab, calls: Iterable[tuple[Case, Observation]], *, exhaustive: bo
             if number == only or (only is None and (exhaustive or point["hit"] in (1, 2, hits[point["key"]])))
         }
         points += own
-        for number, found in _trials(lab, case, whole, chosen):
+        for number, found in _trials(session, case, whole, chosen):
             tried.append({**chosen[number]["stack"][0], "number": number, "outcome": _outcome(found)})
             if found:
                 found |= {"origin": "injected-fault", "faults": []}
@@ -84,12 +88,17 @@ def sweep(lab: Lab, calls: Iterable[tuple[Case, Observation]], *, exhaustive: bo
     return Verdict(list(merged.values()), f"clean at {count(len(tried), 'fault point')}", points=tried)
 
 
-def _trials(lab: Lab, case: Case, whole: Observation, points: dict[int, Point]) -> Iterator[tuple[int, Finding | None]]:
+def _trials(
+    session: Session, case: Case, whole: Observation, points: dict[int, Point]
+) -> Iterator[tuple[int, Finding | None]]:
     for number, point in points.items():
         try:
-            trial = lab.run(whole.tool, case, fault=point)
+            trial = session.run(whole.tool, case, fault=point)
             if trial.trace["fired"] and not _only_broke_cleanup(point, trial, whole):
-                yield number, _swallowed(lab, case, trial, whole) if trial.reply.ok else debris.left_by(lab, trial)
+                yield (
+                    number,
+                    _swallowed(session, case, trial, whole) if trial.reply.ok else debris.left_by(session, trial),
+                )
         except Lost as error:
             yield number, loss(error)
             return  # The states to compare with have gone with that Blender.
@@ -102,9 +111,9 @@ def _only_broke_cleanup(point: Point, trial: Observation, whole: Observation) ->
     return point["cleanup"] and bool(left) and not (left & work or trial.steps_added or trial.reply.ok)
 
 
-def _swallowed(lab: Lab, case: Case, trial: Observation, whole: Observation) -> Finding | None:
+def _swallowed(session: Session, case: Case, trial: Observation, whole: Observation) -> Finding | None:
     """A call that gets past a fault must still do all of its work."""
-    missing = lab.contrast(whole, trial, lambda: lab.run(whole.tool, case))
+    missing = session.contrast(whole, trial, lambda: session.run(whole.tool, case))
     fix = "report the failure and roll back, or say in `warnings` what was not done"
     cause = "a fault is swallowed: the call reports success with different data"
     return finding(trial, cause, changes=missing, fix=fix, severity="warn") if missing else None

@@ -4,14 +4,14 @@ import difflib
 import json
 import time
 
-from blendcheck import goldens
-from blendcheck.config import Case
-from blendcheck.errors import Skip
-from blendcheck.observation import Observation
-from blendcheck.state.change import render
-from blendcheck.study import GENERATED, Study
-from blendcheck.tool import Tool
-from blendcheck.verdict import Verdict, finding
+from blendcheck.cases.study import GENERATED, Study
+from blendcheck.checks.rules import goldens
+from blendcheck.checks.verdict import Verdict, finding
+from blendcheck.client.tool import Tool
+from blendcheck.model.case import Case
+from blendcheck.model.change import render
+from blendcheck.model.errors import Skip
+from blendcheck.session.observation import Observation
 
 
 def check(study: Study, tool: Tool, case: Case) -> Verdict:
@@ -31,7 +31,7 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
         return Verdict([], "same as its golden")
     if len(expected) == len(lines):
         time.sleep(1)  # Time stamps, and the seeds that Blender takes from the clock, change each second.
-        again = _lines(case, study.lab.run(tool, case))
+        again = _lines(case, study.session.run(tool, case))
         if len(again) == len(lines) and all(
             old == new or new != other for old, new, other in zip(expected, lines, again, strict=True)
         ):

@@ -2,17 +2,18 @@
 
 import re
 
-from blendcheck.config import Case
-from blendcheck.errors import Skip
-from blendcheck.lab import Lab
-from blendcheck.observation import Observation, State, data_only
-from blendcheck.report import Finding
-from blendcheck.state.change import Change, is_outside_undo
-from blendcheck.study import Study
-from blendcheck.tool import Tool, reads
-from blendcheck.trace import Point
-from blendcheck.verdict import Verdict, finding
-from blendcheck.vocabulary import words
+from blendcheck.cases.study import Study
+from blendcheck.checks.verdict import Verdict, finding
+from blendcheck.client.tool import Tool, reads
+from blendcheck.model.case import Case
+from blendcheck.model.change import Change, is_outside_undo
+from blendcheck.model.errors import Skip
+from blendcheck.model.report import Finding
+from blendcheck.model.requests import scene
+from blendcheck.model.trace import Point
+from blendcheck.model.vocabulary import words
+from blendcheck.session.observation import Observation, State, data_only
+from blendcheck.session.session import Session
 
 DEFAULT_LABELS = ("", "undo", "add an undo step *function may be moved*")
 _FRAME_CHANGE = re.compile(r"\.frame_(set|current)\b")
@@ -25,23 +26,23 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
     if first.replaced_file:
         raise Skip("it opens another file, which starts a new undo history")
     seen = study.again(tool, case)  # A second call, since the first may set up a history of the server's own.
-    findings = judge(study.lab, seen)
+    findings = judge(study.session, seen)
     for variant, _ in study.variants(tool, case):
         if any(found["severity"] == "fail" for found in findings):
             break
-        other = study.lab.run(tool, variant)
+        other = study.session.run(tool, variant)
         findings += (
-            failures(study.lab, other) if other.reply.ok and (other.data_changes or _asks_to_read(other)) else []
+            failures(study.session, other) if other.reply.ok and (other.data_changes or _asks_to_read(other)) else []
         )
     if not (findings or seen.changes or tool.seems_read_only or not seen.trace["points"]):
         raise Skip("this case changes nothing, so it shows nothing about undo")
     return Verdict(findings, f"one step, {seen.steps_added[0]['label']!r}" if seen.steps_added else "no step, rightly")
 
 
-def judge(lab: Lab, seen: Observation) -> list[Finding]:
+def judge(session: Session, seen: Observation) -> list[Finding]:
     """Judge the call that has just succeeded. This may press undo and redo."""
     read_only = seen.tool.seems_read_only or (only_pushes(seen) and (not seen.tool.may_change or _asks_to_read(seen)))
-    return miscounted(lab, seen, read_only) or (_irreversible(lab, seen) if seen.steps_added else [])
+    return miscounted(session, seen, read_only) or (_irreversible(session, seen) if seen.steps_added else [])
 
 
 def _asks_to_read(seen: Observation) -> bool:
@@ -54,18 +55,18 @@ def only_pushes(seen: Observation) -> bool:
     return len(seen.trace["points"]) == len(_pushes(seen))
 
 
-def failures(lab: Lab, seen: Observation) -> list[Finding]:
-    return [found for found in judge(lab, seen) if found["severity"] == "fail"]
+def failures(session: Session, seen: Observation) -> list[Finding]:
+    return [found for found in judge(session, seen) if found["severity"] == "fail"]
 
 
-def unrestored(lab: Lab, expected: State) -> list[Change]:
+def unrestored(session: Session, expected: State) -> list[Change]:
     """How the state after an undo or a redo is wrong."""
-    return _unkeyed(lab, _undoable(lab.diff(expected, lab.state)))
+    return _unkeyed(session, _undoable(session.diff(expected, session.state)))
 
 
-def _unkeyed(lab: Lab, changes: list[Change]) -> list[Change]:
+def _unkeyed(session: Session, changes: list[Change]) -> list[Change]:
     """Without keyed properties, which Blender evaluates anew on undo, on redo and on a change of frame."""
-    keyed = lab.ask("scene.animated") if changes else []
+    keyed = session.ask(scene.Animated()) if changes else []
     return [
         change
         for change in changes
@@ -81,12 +82,12 @@ def _undoable(changes: list[Change]) -> list[Change]:
     return [change for change in changes if not is_outside_undo(change)]
 
 
-def miscounted(lab: Lab, seen: Observation, read_only: bool) -> list[Finding]:
+def miscounted(session: Session, seen: Observation, read_only: bool) -> list[Finding]:
     steps, points = seen.steps_added, seen.trace["points"]
     pushes = _pushes(seen)
     if seen.steps_lost:
         return [finding(seen, "the call undoes an earlier step", fix="leave the user's undo history alone")]
-    if lab.config.settings(seen.tool.name).undo == "none":
+    if session.config.settings(seen.tool.name).undo == "none":
         fix = 'drop the push, or `undo = "none"` from the config'
         return [finding(seen, "the call adds a step against its undo policy", fix=fix)] if steps else []
     if not seen.changes and read_only:
@@ -97,30 +98,30 @@ def miscounted(lab: Lab, seen: Observation, read_only: bool) -> list[Finding]:
         at, fix = pushes[0] if pushes else None, "push once, after the last change"
         return [
             finding(
-                seen, "the call adds several undo steps", title, at=at, changes=_left_after_undo(lab, seen), fix=fix
+                seen, "the call adds several undo steps", title, at=at, changes=_left_after_undo(session, seen), fix=fix
             )
         ]
     unpushed = [] if steps else data_only(_undoable(seen.changes))
     samples = points and all(_FRAME_CHANGE.search(point["stack"][0]["code"]) for point in points)
-    if _unkeyed(lab, unpushed) if seen.tool.hint("readOnly") or samples else unpushed:
+    if _unkeyed(session, unpushed) if seen.tool.hint("readOnly") or samples else unpushed:
         at, fix = points[-1] if points else None, "end with bpy.ops.ed.undo_push(message=...)"
         return [finding(seen, "the call adds no undo step", at=at, changes=seen.changes, fix=fix)]
     return []
 
 
-def _irreversible(lab: Lab, seen: Observation) -> list[Finding]:
+def _irreversible(session: Session, seen: Observation) -> list[Finding]:
     findings = []
     at = next(reversed(_pushes(seen)), None)
-    if left := _left_after_undo(lab, seen):
+    if left := _left_after_undo(session, seen):
         fix = (
             "push in object mode: leave edit mode, change, push, and go back"
             if "EDIT" in seen.before.mode
             else "push after the last change"
         )
         findings.append(finding(seen, "undo does not give the state before", at=at, changes=left, fix=fix))
-    elif not lab.move("redo"):
+    elif not session.move("redo"):
         findings.append(finding(seen, "the step cannot be redone", at=at, fix="push after the last change"))
-    elif lost := data_only(unrestored(lab, seen.after)):
+    elif lost := data_only(unrestored(session, seen.after)):
         findings.append(
             finding(seen, "redo does not give the state after", at=at, changes=lost, fix="push after the last change")
         )
@@ -130,9 +131,9 @@ def _irreversible(lab: Lab, seen: Observation) -> list[Finding]:
     return findings
 
 
-def _left_after_undo(lab: Lab, seen: Observation) -> list[Change]:
-    lab.move("undo")
-    return unrestored(lab, seen.before)
+def _left_after_undo(session: Session, seen: Observation) -> list[Change]:
+    session.move("undo")
+    return unrestored(session, seen.before)
 
 
 def _pushes(seen: Observation) -> list[Point]:

@@ -6,11 +6,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from blendcheck.blender import Blender, ProbeError
-from blendcheck.errors import CannotRun, Lost
-from blendcheck.output import write_text
-from blendcheck.sandbox import Sandbox
-from blendcheck.text import printable
+from blendcheck.model.errors import CannotRun, Lost
+from blendcheck.model.requests import Answer, Request
+from blendcheck.model.requests.files import Read, Version
+from blendcheck.model.text import printable
+from blendcheck.reports.output import write_text
+from blendcheck.sandbox.sandbox import Sandbox
+from blendcheck.session.blender import Blender, ProbeError
 
 SCHEMA_VERSION = 1
 
@@ -22,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     blender.add_argument("--python", metavar="PYTHON", help="a Python that has the bpy to use")
 
 
-def examine(options: argparse.Namespace, files: list[Path], request: str) -> tuple[Any, dict[str, Any]]:
+def examine(options: argparse.Namespace, files: list[Path], request: Request[Answer]) -> tuple[Answer, dict[str, Any]]:
     """Open each file in Blender, then ask the probe. Returns its answer and the start of the JSON report."""
     for file in files:
         if not file.is_file():
@@ -33,10 +35,10 @@ def examine(options: argparse.Namespace, files: list[Path], request: str) -> tup
         raise CannotRun(f"--json takes the name of the report to write, not {printable(str(options.json))}")
     report: dict[str, Any] = {"schemaVersion": SCHEMA_VERSION, "warnings": []}
     with Sandbox() as sandbox, Blender(sandbox, executable=options.blender, python=options.python) as blender:
-        report["blender"] = blender.ask("files.version")
+        report["blender"] = blender.ask(Version())
         for file in files:
             try:
-                facts = blender.ask("files.read", path=str(file.absolute()))
+                facts = blender.ask(Read(str(file.absolute())))
             except (CannotRun, Lost, ProbeError) as error:
                 raise _unreadable(file, str(error)) from error
             report["warnings"] += [f"{file}: {warning}" for warning in facts]

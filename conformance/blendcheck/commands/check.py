@@ -10,16 +10,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from blendcheck import cores
-from blendcheck.errors import CannotRun
-from blendcheck.options import FLAGS, Options
-from blendcheck.output import FORMATS, write_reports, write_text
-from blendcheck.report import FAILING, Report, Result
-from blendcheck.text import printable
+from blendcheck.model.errors import CannotRun
+from blendcheck.model.options import FLAGS, Options
+from blendcheck.model.report import FAILING, Report, Result
+from blendcheck.model.text import printable
+from blendcheck.reports.output import FORMATS, write_reports, write_text
+from blendcheck.sandbox import cores
 
 if TYPE_CHECKING:
-    from blendcheck.config import Config
-    from blendcheck.host import Host
+    from blendcheck.model.config import Config
+    from blendcheck.session.host import Host
 
 UNUSED_PLUGINS = "terminal cacheprovider faulthandler junitxml unittest unraisableexception threadexception"
 
@@ -42,8 +42,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from blendcheck.config import find
-    from blendcheck.host import Host
+    from blendcheck.model.config import find
+    from blendcheck.session.host import Host
 
     started = time.perf_counter()
     config = find(arguments.config, reference=arguments.reference)
@@ -59,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
     report["seconds"] = round(time.perf_counter() - started, 2)
 
     from blendcheck.reports import terminal
-    from blendcheck.scoring.truthfulness import annotate
+    from blendcheck.run.claims import annotate
 
     annotate(report)
     print(terminal.render(report))
@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _run_items(config: "Config", options: Options, host: "Host | None", workers: list[str]) -> Report:
     import pytest
 
-    from blendcheck.items import Run
+    from blendcheck.run.items import Run
 
     run = Run(config, options, host)
     run.on_progress = _Progress()

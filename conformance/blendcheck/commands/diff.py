@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 
 from blendcheck.commands import blend_files
-from blendcheck.state.change import render
-from blendcheck.text import count
+from blendcheck.model.change import render
+from blendcheck.model.requests.files import Compare
+from blendcheck.model.text import count
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    changes, report = blend_files.examine(options, [options.before, options.after], "files.compare")
+    changes, report = blend_files.examine(options, [options.before, options.after], Compare())
     blend_files.write_json(options, report | {"changes": changes})
     print(f"{render(changes)}\n\n{count(len(changes), 'change')}" if changes else "No differences")
     return 1 if changes else 0

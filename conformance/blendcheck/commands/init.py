@@ -4,8 +4,8 @@ import argparse
 import textwrap
 from pathlib import Path
 
-from blendcheck.errors import CannotRun
-from blendcheck.text import printable
+from blendcheck.model.errors import CannotRun
+from blendcheck.model.text import printable
 
 DIALECT = """
 # Without any key here, failures are recognised by isError and by the usual fields.
@@ -24,9 +24,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     import tomli_w
 
-    from blendcheck.config import FILE_NAME
-    from blendcheck.output import write_text
-    from blendcheck.survey import survey
+    from blendcheck.commands.survey import survey
+    from blendcheck.model.config import FILE_NAME
+    from blendcheck.reports.output import write_text
 
     path = arguments.folder / FILE_NAME
     if not arguments.folder.is_dir():

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from blendcheck.errors import CannotRun
-from blendcheck.output import FORMATS, write_reports
+from blendcheck.model.errors import CannotRun
+from blendcheck.reports.output import FORMATS, write_reports
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -69,8 +69,8 @@ def _list_tools(options: argparse.Namespace) -> tuple[str, list[Any]]:
             print(f"blendcheck: {options.file} ends with a nextCursor: later pages are not scored", file=sys.stderr)
         return saved.server, saved.tools
 
-    from blendcheck.config import find
-    from blendcheck.listing import list_tools
+    from blendcheck.model.config import find
+    from blendcheck.session.listing import list_tools
 
     if options.command:
         return Path(options.command[0]).name, list_tools(command=options.command)

@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 
 from blendcheck.commands import blend_files
-from blendcheck.state.change import field_lines
-from blendcheck.text import printable
+from blendcheck.model.change import field_lines
+from blendcheck.model.requests.files import Describe
+from blendcheck.model.text import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    contents, report = blend_files.examine(options, [options.file], "files.describe")
+    contents, report = blend_files.examine(options, [options.file], Describe())
     blend_files.write_json(options, report | contents)
     lines = []
     for block in contents["datablocks"]:

@@ -16,7 +16,9 @@ from typing import Any
 import addon_utils
 import bpy
 
-from blendcheck.errors import CannotRun
+from blendcheck.model.errors import CannotRun
+from blendcheck.model.requests import addon as requests
+from blendcheck.model.requests import answers
 from blendcheck.probe import faults, history, rewrite, timers
 
 OLDEST_BLENDER = (4, 5)
@@ -38,9 +40,10 @@ class _AppWithWindow:
         return getattr(self._app, name)
 
 
+@answers(requests.Start)
 def start(
     path: str, name: str, package: str | None, hook: str | None, variables: dict[str, Any], background: bool
-) -> dict[str, Any]:
+) -> requests.Started:
     """Enable the add-on at `path` as module `name`. `package` is the file of its top package, if it has one."""
     if bpy.app.version < OLDEST_BLENDER:
         raise CannotRun(f"Blender {bpy.app.version_string} is too old: use 4.5 or later")
@@ -61,6 +64,7 @@ def start(
     return {"version": ".".join(map(str, bpy.app.version)), "ports": _listening_ports(wait=True)}
 
 
+@answers(requests.IsEnabled)
 def is_enabled() -> bool:
     """False once a tool has loaded the factory settings, which switches every add-on off."""
     return MARKER in bpy.context.preferences.addons

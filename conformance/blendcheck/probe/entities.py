@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from blendcheck.state.change import OPTIONAL_ATTRIBUTE
-from blendcheck.trace import Entity
+from blendcheck.model.change import OPTIONAL_ATTRIBUTE
+from blendcheck.model.trace import Entity
 
 DATABLOCKS = {
     "object": "objects",

@@ -8,9 +8,11 @@ from typing import Any
 
 import bpy
 
+from blendcheck.model.requests import answers
+from blendcheck.model.requests import faults as requests
+from blendcheck.model.trace import FAULT_MESSAGE, Point, Source, Trace
 from blendcheck.probe import operations, rewrite, timers
 from blendcheck.probe.operations import Effect
-from blendcheck.trace import FAULT_MESSAGE, Point, Source, Trace
 
 MAX_POINTS = 100_000
 _MAIN_THREAD = threading.get_ident()
@@ -101,6 +103,7 @@ def learn_idle() -> None:
     _idle_sites.update(recording.sites.copy())
 
 
+@answers(requests.Begin)
 def begin(fault: tuple[str, int] | None = None) -> None:
     """Start recording. `fault` is the `key` and `hit` of the point that must fail."""
     global _recording
@@ -108,6 +111,7 @@ def begin(fault: tuple[str, int] | None = None) -> None:
     timers.hurry = True
 
 
+@answers(requests.End)
 def end() -> Trace:
     global _recording
     timers.pump()  # work that the tool put off until after its reply
@@ -131,6 +135,7 @@ def end() -> Trace:
     }
 
 
+@answers(requests.FindLiteral)
 def find_literal(sites: list[int], text: str, tool: str) -> Source | None:
     """The line that has `text` as a string or a keyword: in the tool's own function, else in just one that ran."""
     spellings = (f'"{text}"', f"'{text}'", f"{text}=")

@@ -4,12 +4,14 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from blendcheck.errors import CannotRun
-from blendcheck.state import capture, refs
-from blendcheck.state.change import Change
-from blendcheck.state.compare import diff
-from blendcheck.state.contents import contents
-from blendcheck.state.values import Ref, Snapshot
+from blendcheck.model.change import Change
+from blendcheck.model.errors import CannotRun
+from blendcheck.model.requests import answers
+from blendcheck.model.requests import files as requests
+from blendcheck.probe.snapshots import capture, refs
+from blendcheck.probe.snapshots.compare import diff
+from blendcheck.probe.snapshots.contents import contents
+from blendcheck.probe.snapshots.values import Ref, Snapshot
 
 
 class _File(NamedTuple):
@@ -21,10 +23,12 @@ class _File(NamedTuple):
 _files: list[_File] = []
 
 
+@answers(requests.Version)
 def version() -> str:
     return str(bpy.app.version_string)
 
 
+@answers(requests.Read)
 def read(path: str) -> list[str]:
     """Open a file without running its scripts, and keep its snapshot. Returns warnings."""
     earlier = bpy.context.scene.session_uid
@@ -49,6 +53,7 @@ def read(path: str) -> list[str]:
     return [*warnings, *errors.splitlines()]
 
 
+@answers(requests.Compare)
 def compare() -> list[Change]:
     """The last two files, without what only one of them could load from its libraries."""
     before, after = _files[-2:]
@@ -61,5 +66,6 @@ def compare() -> list[Change]:
     return [change for change in diff(before.snapshot, after.snapshot) if change["path"] not in reported]
 
 
+@answers(requests.Describe)
 def describe() -> dict[str, Any]:
     return contents(_files[-1].snapshot)

@@ -9,7 +9,9 @@ from typing import Any
 
 import bpy
 
-from blendcheck.trace import History, Step
+from blendcheck.model.requests import answers
+from blendcheck.model.requests import history as requests
+from blendcheck.model.trace import History, Step
 
 _STEP = re.compile(r"^\[(.{4})\] +\d+ \{(\w+)\} type='[^']*', name='(.*?)'\r?$", re.MULTILINE | re.DOTALL)
 _libc = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
@@ -33,7 +35,8 @@ def push(label: str) -> None:
     replaced = False
 
 
-def move(direction: str) -> bool:
+@answers(requests.Move)
+def move(direction: requests.Direction) -> bool:
     """Press undo or redo once. False if Blender has no such step."""
     operator = getattr(bpy.ops.ed, direction)
     return bool(operator.poll() and "FINISHED" in operator())

@@ -38,12 +38,12 @@ def import_harness() -> None:
 
 
 def answer(request: str, params: dict[str, Any]) -> str:
-    from blendcheck.errors import CannotRun
+    from blendcheck.model.errors import CannotRun
+    from blendcheck.model.requests import handlers
 
-    module, function = request.split(".")
     try:
-        result = getattr(importlib.import_module(f"blendcheck.probe.{module}"), function)(**params)
-        return json.dumps({"result": result})
+        importlib.import_module(f"blendcheck.probe.{request.partition('.')[0]}")  # This registers its handlers.
+        return json.dumps({"result": handlers[request](**params)})
     except CannotRun as refusal:
         return json.dumps({"refusal": str(refusal)})
     except Exception as error:

@@ -8,10 +8,12 @@ from typing import Any
 
 import bpy
 
-from blendcheck.errors import CannotRun
+from blendcheck.model.change import Change
+from blendcheck.model.errors import CannotRun
+from blendcheck.model.requests import answers
+from blendcheck.model.requests import scene as requests
 from blendcheck.probe import entities, faults, history
-from blendcheck.state import capture, compare, refs
-from blendcheck.state.change import Change
+from blendcheck.probe.snapshots import capture, compare, refs
 
 # For each start mode: the type of the active object, and Blender's name for the mode.
 MODES = {"edit": ("MESH", "EDIT"), "edit-armature": ("ARMATURE", "EDIT"), "pose": ("ARMATURE", "POSE")}
@@ -20,6 +22,7 @@ _states: dict[int, Any] = {}
 _numbers = itertools.count()
 
 
+@answers(requests.Load)
 def load(path: str) -> list[str]:
     """Open a file and start its undo history. Returns the files that it links to and lacks, relative to it."""
     try:
@@ -33,6 +36,7 @@ def load(path: str) -> list[str]:
     return [os.path.relpath(full, Path(path).parent) for full in missing]
 
 
+@answers(requests.Enter)
 def enter(mode: str, names: list[str], stay_out: bool) -> bool:
     """Do what a user does to get into `mode`, on one of `names` if possible. False if no object allows it.
 
@@ -63,7 +67,8 @@ def enter(mode: str, names: list[str], stay_out: bool) -> bool:
     return True
 
 
-def look(since: int | None, forget: list[int]) -> dict[str, Any]:
+@answers(requests.Look)
+def look(since: int | None, forget: list[int]) -> requests.Seen:
     """Keep the present state under a new number, and say how it differs from state `since`."""
     for number in forget:
         _states.pop(number, None)
@@ -81,10 +86,12 @@ def look(since: int | None, forget: list[int]) -> dict[str, Any]:
     }
 
 
+@answers(requests.Difference)
 def difference(before: int, after: int) -> list[Change]:
     return compare.diff(_states[before], _states[after])
 
 
+@answers(requests.Animated)
 def animated() -> list[tuple[str, str]]:
     """For each keyed property, the start and the end of its path in a diff."""
     found = set()
@@ -99,6 +106,7 @@ def animated() -> list[tuple[str, str]]:
     return list(found)
 
 
+@answers(requests.Plant)
 def plant(name: str) -> None:
     """Add an object that only this Blender has."""
     obj = bpy.data.objects.new(name, None)

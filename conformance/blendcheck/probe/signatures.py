@@ -4,12 +4,15 @@ import ast
 import re
 from typing import Any
 
+from blendcheck.model.requests import answers
+from blendcheck.model.requests import signatures as requests
 from blendcheck.probe import rewrite
 
 _TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "dict": "object"}
 _SEQUENCES = ("list", "tuple", "sequence")
 
 
+@answers(requests.Describe)
 def describe(tool: str) -> dict[str, Any] | None:
     """The `inputSchema` and `description` that the function's signature and docstring amount to."""
     for module in rewrite.modules.values():

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple, cast
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from blendcheck.report import FaultPoint, Report
+from blendcheck.model import change
+from blendcheck.model.report import FaultPoint, Report
+from blendcheck.model.text import clip, count, printable
 from blendcheck.reports import matrix
 from blendcheck.scoring import report as scoring
-from blendcheck.state import change
-from blendcheck.text import clip, count, printable
 
 _PAGE = Path(__file__).with_name("page")
 

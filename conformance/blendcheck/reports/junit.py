@@ -4,10 +4,10 @@ from collections import defaultdict
 from typing import cast
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from blendcheck.report import Report, Result
+from blendcheck.model.report import Report, Result
+from blendcheck.model.text import clip, printable
 from blendcheck.reports import score_terminal, terminal
 from blendcheck.scoring.report import ScoreReport, summary_of
-from blendcheck.text import clip, printable
 
 _OUTCOMES = {"fail": "failure", "untested": "failure", "error": "error", "skip": "skipped", "known": "skipped"}
 

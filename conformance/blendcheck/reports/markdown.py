@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import cast
 
-from blendcheck.report import Report
+from blendcheck.model.report import Report
+from blendcheck.model.text import clip, count, printable
 from blendcheck.reports import matrix, terminal
 from blendcheck.scoring.report import FOREIGN, HEADINGS, ScoreReport, method_of, shortfalls, summary_of
-from blendcheck.text import clip, count, printable
 
 # GitHub drops a job summary of more than 1 MiB.
 MAX_ROWS = 300

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from blendcheck.options import CHECK_IDS
-from blendcheck.report import FAILING, Report, Result, Status, Tool
-from blendcheck.text import count
+from blendcheck.model.options import CHECK_IDS
+from blendcheck.model.report import FAILING, Report, Result, Status, Tool
+from blendcheck.model.text import count
 
 # Worst first. Each status has a mark of its own, so that colour is never the only sign.
 MARKS: dict[Status, str] = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from blendcheck.model.text import clip, printable
 from blendcheck.scoring.report import (
     DIMENSIONS,
     FOREIGN,
@@ -12,7 +13,6 @@ from blendcheck.scoring.report import (
     shortfalls,
     summary_of,
 )
-from blendcheck.text import clip, printable
 
 EXPLAINED = 3
 

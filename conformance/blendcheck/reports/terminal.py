@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from json import dumps
 
-from blendcheck.options import CHECK_IDS
-from blendcheck.report import FAILING, Finding, Report, Result
-from blendcheck.state.change import describe
-from blendcheck.text import clip, count, printable
-from blendcheck.trace import Source
+from blendcheck.model.change import describe
+from blendcheck.model.options import CHECK_IDS
+from blendcheck.model.report import FAILING, Finding, Report, Result
+from blendcheck.model.text import clip, count, printable
+from blendcheck.model.trace import Source
 
 SHOWN = ("error", "fail", "untested", "warn")
 MERGE_FROM = 6  # With this many tools, one cause is told once.

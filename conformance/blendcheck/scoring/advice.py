@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from tdqs import TOOL_DIMENSIONS, ContextSignals
 
+from blendcheck.model.text import clip, count
 from blendcheck.scoring.cues import Kind
 from blendcheck.scoring.features import unexplained
 from blendcheck.scoring.model import WEIGHTS
 from blendcheck.scoring.reading import Reading
 from blendcheck.scoring.report import Reasons
-from blendcheck.text import clip, count
 
 PURPOSE, USAGE, BEHAVIOUR = "purpose_clarity", "usage_guidelines", "behavioral_transparency"
 PARAMETERS, CONCISENESS, COMPLETENESS = "parameter_semantics", "conciseness_structure", "contextual_completeness"

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from blendcheck.errors import CannotRun
-from blendcheck.report import Report
+from blendcheck.model.errors import CannotRun
+from blendcheck.model.report import Report
 from blendcheck.scoring.definitions import parse
 from blendcheck.scoring.estimate import estimate
 

@@ -11,8 +11,8 @@ from typing import Any
 from pydantic import ValidationError
 from tdqs import ToolDefinition
 
-from blendcheck.errors import CannotRun
-from blendcheck.text import clip, printable
+from blendcheck.model.errors import CannotRun
+from blendcheck.model.text import clip, printable
 
 MAX_BYTES = 64 * 2**20
 MAX_DEPTH = 100

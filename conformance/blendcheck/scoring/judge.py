@@ -14,10 +14,10 @@ import httpx
 import tdqs
 from pydantic import BaseModel, ValidationError
 
-from blendcheck.errors import CannotRun
+from blendcheck.model.errors import CannotRun
+from blendcheck.model.text import printable
 from blendcheck.scoring.estimate import estimate
 from blendcheck.scoring.report import ScoreReport, ToolScore, roll_up
-from blendcheck.text import printable
 
 CONCURRENCY = 8
 Answer = TypeVar("Answer", bound=BaseModel)

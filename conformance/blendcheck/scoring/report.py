@@ -5,7 +5,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from tdqs import TOOL_DIMENSIONS, LintedTool, Tier, compute_tier, round1
 
-from blendcheck.text import clip, count
+from blendcheck.model.text import clip, count
 
 SCHEMA_VERSION = 1
 DIMENSIONS: dict[str, str] = {dimension.key: dimension.name for dimension in TOOL_DIMENSIONS}

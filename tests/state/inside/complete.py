@@ -6,10 +6,10 @@ import bpy
 import pytest
 from scene import FIXTURES, changes, data_changes, every_node, lines, load, run
 
-from blendcheck.state.capture import take
-from blendcheck.state.change import describe, is_context, is_outside_undo
-from blendcheck.state.contents import contents
-from blendcheck.state.reader import record
+from blendcheck.model.change import describe, is_context, is_outside_undo
+from blendcheck.probe.snapshots.capture import take
+from blendcheck.probe.snapshots.contents import contents
+from blendcheck.probe.snapshots.reader import record
 
 CURVE = "D.actions['Slide'].layers[0].strips[0].channelbags[0].fcurves[0]"
 CURVE_PATH = 'actions["Slide"].layers["Layer"].strips[0].channelbags[0].fcurves.find("delta_location", index=0)'

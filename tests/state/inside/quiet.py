@@ -7,9 +7,9 @@ import bpy
 import pytest
 from scene import changes, data_changes, enter, every_node, leave, lines, load, run
 
-from blendcheck.state.capture import take
-from blendcheck.state.change import describe, is_outside_undo
-from blendcheck.state.compare import diff
+from blendcheck.model.change import describe, is_outside_undo
+from blendcheck.probe.snapshots.capture import take
+from blendcheck.probe.snapshots.compare import diff
 
 FIXTURES = ["empty", "stage", "rig", "studio"]
 MOVE = "bpy.ops.mesh.select_all(action='SELECT'); bpy.ops.transform.translate(value=(0.3, 0, 0))"

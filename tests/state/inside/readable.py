@@ -5,8 +5,8 @@ from textwrap import dedent
 import pytest
 from scene import changes, data_changes, lines, load, run
 
-from blendcheck.state.capture import take
-from blendcheck.state.change import render
+from blendcheck.model.change import render
+from blendcheck.probe.snapshots.capture import take
 
 TEXTS = {
     "D.armatures.new('Hero')": '+ armatures["Hero"]  (0 users)',

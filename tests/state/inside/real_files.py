@@ -8,9 +8,9 @@ import bpy
 import pytest
 from scene import changes, enter, leave, lines, load
 
-from blendcheck.state.capture import take
-from blendcheck.state.compare import diff
-from blendcheck.state.contents import contents
+from blendcheck.probe.snapshots.capture import take
+from blendcheck.probe.snapshots.compare import diff
+from blendcheck.probe.snapshots.contents import contents
 
 FOLDER = Path(os.environ["BLEND_FOLDER"])
 FILES = sorted(path.relative_to(FOLDER) for path in FOLDER.rglob("*.blend"))

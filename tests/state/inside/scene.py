@@ -8,9 +8,9 @@ from pathlib import Path
 import bpy
 import pytest
 
-from blendcheck.state.capture import take
-from blendcheck.state.change import describe, is_context
-from blendcheck.state.compare import diff
+from blendcheck.model.change import describe, is_context
+from blendcheck.probe.snapshots.capture import take
+from blendcheck.probe.snapshots.compare import diff
 
 FIXTURES = Path(__file__).parents[3] / "fixtures" / "blend"
 

@@ -1,0 +1,1 @@
+"""Speaks MCP: transports, tool definitions and replies."""

@@ -1,0 +1,87 @@
+"""What the words in a key or a tool name say about the kind of thing that is meant."""
+
+import functools
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from blendcheck.model.trace import Entity
+
+CONTRACT_KINDS = ("object", "material", "bone", "action", "node", "modifier", "constraint", "collection", "scene")
+
+
+class Kind(NamedTuple):
+    name: str
+    type: str = ""  # narrows an object: "armature" means an object of type ARMATURE
+
+    def admits(self, entity: Entity) -> bool:
+        if self.type:
+            return (entity["kind"], entity["type"]) == ("object", self.type) or entity["kind"] == self.type.lower()
+        return entity["kind"] == self.name
+
+
+OBJECT = Kind("object")
+_OTHER_KINDS = (
+    *("vertex_group", "shape_key", "node_group", "bone_collection", "view_layer", "particle_system", "uv_map"),
+    *("image", "world", "strip", "attribute", "annotation", "layer"),
+)
+_NOUNS = {
+    **{noun: Kind(noun) for noun in (*CONTRACT_KINDS, *_OTHER_KINDS)},
+    **{noun: Kind("object", noun.upper()) for noun in ("mesh", "armature", "curve", "light", "camera", "lattice")},
+    "obj": OBJECT,
+    "rig": Kind("object", "ARMATURE"),
+    "mat": Kind("material"),
+    "node_tree": Kind("node_group"),
+    "uv_layer": Kind("uv_map"),
+}
+# These name a part that something plays, and leave its kind to the tool.
+ROLES = {"parent", "child", "children", "target", "subtarget", "source", "cutter", "root", "old", "from", "to"}
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()) or [""]
+
+
+@functools.cache
+def stem(key: str) -> tuple[str, ...]:
+    """A key's words in the singular, less "name": `objectNames`, `objects` and `object_name` have one stem."""
+    return tuple(_singular(word) for word in words(key) if word not in ("name", "names"))
+
+
+def kind_of(key: str) -> Kind | None:
+    """The kind that a key ends with: `parent_bone` is a bone, and `bone_count` is nothing."""
+    return _NOUNS.get("_".join(stem(key)[-2:])) or _NOUNS.get("_".join(stem(key)[-1:]))
+
+
+@functools.cache
+def kinds_in(tool: str) -> tuple[Kind, ...]:
+    """The kinds that a tool's name mentions, in order."""
+    phrases = re.findall(
+        rf"\b(?:{'|'.join(sorted(_NOUNS, key=len, reverse=True)).replace('_', ' ')})\b", " ".join(stem(tool))
+    )
+    return tuple(_NOUNS[phrase.replace(" ", "_")] for phrase in phrases)
+
+
+def is_name(key: str) -> bool:
+    return bool(kind_of(key)) or words(key)[-1] in {"name", "names", *ROLES}
+
+
+def spells(key: str, kind: str) -> bool:
+    """Whether a key is only a way to say "the name of a `kind`", with no role in it."""
+    return not stem(key) or _NOUNS.get("_".join(stem(key))) == Kind(kind)
+
+
+def house_key(kind: str, input_keys: list[str]) -> str | None:
+    """The key by which a server takes one `kind`: the contract's if any tool uses it, else the commonest."""
+    spellings = Counter(key for key in input_keys if stem(key) and spells(key, kind) and not is_plural(key))
+    if f"{kind}Name" in spellings or f"{kind}Names" in input_keys:
+        return f"{kind}Name"
+    return spellings.most_common(1)[0][0] if spellings else None
+
+
+def is_plural(key: str) -> bool:
+    return words(key)[-1] != _singular(words(key)[-1])
+
+
+def _singular(word: str) -> str:
+    return word.removesuffix("es") if word == "meshes" else word.removesuffix("s")

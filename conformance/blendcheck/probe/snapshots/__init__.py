@@ -1,0 +1,1 @@
+"""Snapshots of Blender's data, and what differs between two."""

@@ -1,0 +1,1 @@
+"""Starts, isolates and ends processes, and owns the scratch folder."""

@@ -1,0 +1,119 @@
+"""Starts Blender with the probe inside it, and asks the probe things."""
+
+import importlib.util
+import json
+import secrets
+import socket
+import sys
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import BinaryIO, Self
+
+from blendcheck.model.errors import CannotRun, Lost
+from blendcheck.model.requests import Answer, Request, name_of
+from blendcheck.sandbox.sandbox import Sandbox
+
+PROBE = Path(__file__).parents[1] / "probe" / "main.py"
+START_SECONDS = 120
+NO_WHEEL = (
+    "Blender's bpy package is not installed for Python {}.{}. Its wheels exist for Python 3.11 and 3.13 on "
+    "x86-64 Linux, Windows and Apple silicon: use one of those (uv run --python 3.13 blendcheck ...), or point to "
+    'a Blender with `executable = "/path/to/blender"` or `python = "/path/to/python-with-bpy"` under [blender] in '
+    "blendcheck.toml (--blender or --python for diff and snapshot)."
+)
+
+
+class ProbeError(Exception):
+    """A probe function raised. `traceback` is from inside Blender."""
+
+    def __init__(self, message: str, traceback: str) -> None:
+        super().__init__(message)
+        self.traceback = traceback
+
+
+class Blender:
+    """One Blender process. It starts in the background; the first `ask` waits for it."""
+
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        *,
+        executable: str | None = None,
+        python: str | None = None,
+        env: Mapping[str, str] | None = None,
+        timeout: float = 600,
+    ) -> None:
+        if executable:
+            command = [executable, "--background", "--factory-startup", "--disable-autoexec", "--python", str(PROBE)]
+        elif python or importlib.util.find_spec("bpy"):
+            command = [python or sys.executable, "-P", str(PROBE)]
+        else:
+            raise CannotRun(NO_WHEEL.format(*sys.version_info))
+        self.timeout = timeout
+        self._sandbox = sandbox
+        self._token = secrets.token_hex(16)
+        self._socket = socket.create_server(("127.0.0.1", 0))
+        self._replies: BinaryIO | None = None
+        address = f"{self._socket.getsockname()[1]} {self._token}"
+        try:
+            self.child = sandbox.spawn("Blender", command, {**(env or {}), "BLENDCHECK_PROBE": address})
+        except CannotRun:
+            self._socket.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def ask(self, request: Request[Answer]) -> Answer:
+        """Have the probe answer a request, on Blender's main thread."""
+        replies = self._replies = self._replies or self._accept()
+        try:
+            self._socket.settimeout(self.timeout)
+            self._socket.sendall(json.dumps([name_of(type(request)), vars(request)]).encode() + b"\n")
+            line = replies.readline()
+        except TimeoutError:
+            raise Lost(f"Blender hung: no answer in {self.timeout:g} s") from None
+        except OSError:
+            line = b""
+        if not line.endswith(b"\n"):
+            raise Lost(f"Blender {self.child.obituary() or 'closed the connection'}")
+        reply = json.loads(line)
+        if "refusal" in reply:
+            raise CannotRun(reply["refusal"])
+        if "error" in reply:
+            raise ProbeError(reply["error"], reply["traceback"])
+        answer: Answer = reply["result"]
+        return answer
+
+    def close(self) -> None:
+        self._sandbox.stop(self.child)
+        if self._replies:
+            self._replies.close()
+        self._socket.close()
+
+    def _accept(self) -> BinaryIO:
+        deadline = time.monotonic() + START_SECONDS
+        self._socket.settimeout(0.1)
+        while time.monotonic() < deadline:
+            try:
+                channel, _ = self._socket.accept()
+            except TimeoutError:
+                if ending := self.child.obituary(wait=0):
+                    raise CannotRun(f"Blender did not start: it {ending}") from None
+                continue
+            channel.settimeout(5)
+            try:
+                greeting = channel.recv(len(self._token))
+            except OSError:
+                greeting = b""
+            if secrets.compare_digest(greeting, self._token.encode()):
+                channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                self._socket.close()
+                self._socket = channel
+                return channel.makefile("rb")
+            channel.close()
+        raise CannotRun(f"Blender did not start in {START_SECONDS} s{self.child.last_output()}")

@@ -1,0 +1,145 @@
+"""Runs a config: Blender with the add-on inside it, and the server beside it."""
+
+import importlib.machinery
+import importlib.util
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from blendcheck.client.connection import Connection
+from blendcheck.model.config import Config
+from blendcheck.model.errors import CannotRun, Lost
+from blendcheck.model.requests.addon import Start
+from blendcheck.sandbox.sandbox import Child, Sandbox
+from blendcheck.session.blender import Blender
+
+
+class Host:
+    """One Blender and one server. They start in the background, so that the caller can import meanwhile."""
+
+    def __init__(self, config: Config) -> None:
+        addon = _locate_addon(config)
+        self.config = config
+        self.sandbox = Sandbox()
+        self._connection: Connection | None = None
+        settings = config.blender
+        try:
+            ports = {name: self.sandbox.claim_port() for name in ("port", "port2")}
+            self.variables = {**ports, "tmp": str(self.sandbox.work)}
+            self.blender = Blender(
+                self.sandbox,
+                executable=settings.executable and self._program(settings.executable),
+                python=settings.python and self._program(settings.python),
+                env=self._expand_all(settings.env),
+                timeout=max(config.timeout, 60),
+            )
+            self._children: dict[str, Child] = {"Blender": self.blender.child}
+            if not config.server.wait_for_addon:
+                self._launch_server()
+        except BaseException:
+            self.sandbox.close()
+            raise
+        starter = ThreadPoolExecutor(1)
+        self._started = starter.submit(self._start, addon)
+        starter.shutdown(wait=False)
+
+    def connect(self) -> Connection:
+        """Wait for both to be up, and run the server's set-up calls."""
+        if self._connection is None:
+            self._started.result()
+            server = self.config.server
+            url = server.url and self.expand(server.url)
+            self._connection = Connection(self._children, url, self._expand_all(server.headers), self.config.timeout)
+            self.blender.timeout = self.config.timeout
+            for step in server.setup:
+                self._set_up(self._connection, step.command, step.params)
+        return self._connection
+
+    def expand(self, value: Any) -> Any:
+        """Fill in the placeholders, in strings at any depth."""
+        if isinstance(value, dict):
+            return {key: self.expand(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.expand(item) for item in value]
+        return self.config.expand(value, self.variables) if isinstance(value, str) else value
+
+    def close(self) -> None:
+        self.sandbox.stop(self.blender.child)
+        self._started.exception()  # It ends as soon as Blender has.
+        self.sandbox.close()
+        self.blender.close()
+        if self._connection:
+            self._connection.close()
+
+    def _start(self, addon: dict[str, Any]) -> None:
+        settings, server = self.config.blender, self.config.server
+        variables = {"root": str(self.config.root), **self.variables}
+        try:
+            started = self.blender.ask(
+                Start(**addon, hook=settings.start, variables=variables, background=settings.background)
+            )
+        except Lost as error:
+            raise CannotRun(f"the add-on did not start (register() and `start` must return): {error}") from None
+        self.blender_version: str = started["version"]
+        self.addon_ports: list[int] = started["ports"]
+        if server.wait_for_addon:
+            self._launch_server()
+
+    def _launch_server(self) -> None:
+        server = self.config.server
+        if server.command:
+            program, *arguments = server.command
+            command = [self._program(program), *map(self._argument, arguments)]
+            env = self._expand_all(server.env)
+            self._children["the server"] = self.sandbox.spawn("the server", command, env, piped=not server.url)
+
+    def _set_up(self, connection: Connection, tool: str, params: dict[str, Any]) -> None:
+        try:
+            result = connection.call(tool, self.expand(params), self.config.timeout)
+        except Lost as error:
+            raise CannotRun(f"the set-up call {tool} failed: {error}") from None
+        if result.get("isError"):
+            raise CannotRun(f"the set-up call {tool} was refused: {result!r:.300}")
+
+    def _expand_all(self, table: dict[str, Any]) -> dict[str, str]:
+        return {key: self.expand(str(value)) for key, value in table.items()}
+
+    def _program(self, name: str) -> str:
+        """A bare name is looked up on PATH; anything else is a path from the config's folder."""
+        name = self.expand(name)
+        return name if Path(name).name == name else str(self.config.resolve(name))
+
+    def _argument(self, text: str) -> str:
+        """The server runs in the scratch folder, so a script named relative to the config is made absolute."""
+        text = self.config.expand(text, self.variables)
+        if re.search(r"\.(py|[mc]?[jt]s|jar|dll|sh)$", text) and (self.config.root / text).is_file():
+            return str(self.config.root / text)
+        return text
+
+
+def _locate_addon(config: Config) -> dict[str, Any]:
+    """Find the add-on's source without importing it."""
+    given = config.blender.addon
+    for path in (config.resolve(given), config.resolve(f"{given}.py")):
+        if (path / "__init__.py").is_file() or (path.is_file() and path.suffix in (".py", ".zip")):
+            path = path.resolve()
+            return {
+                "path": str(path),
+                "name": re.sub(r"[^\w-]", "_", path.name if path.is_dir() else path.stem),
+                "package": None,
+            }
+    if re.fullmatch(r"\w+(\.\w+)*", given):
+        top, *inner = given.split(".")
+        spec = importlib.machinery.PathFinder.find_spec(top, [str(config.root)])
+        spec = spec if spec and spec.origin else importlib.util.find_spec(top)
+        if spec and spec.origin and spec.has_location:
+            origin = Path(spec.origin)
+            stem = (origin.parent if spec.submodule_search_locations else origin.with_suffix("")).joinpath(*inner)
+            for path in (stem, stem.with_suffix(".py")):
+                if (path / "__init__.py").is_file() or path.is_file():
+                    return {"path": str(path), "name": given, "package": spec.origin}
+    raise CannotRun(
+        f"{config.path}: blender.addon: {given!r} is not a folder with an __init__.py, a .py file or a .zip "
+        f"in {config.root}, nor an importable module"
+    )
