@@ -102,6 +102,20 @@ def test_the_output_is_labelled_as_an_estimate_and_gives_reasons(run):
     assert "- It never says when to use `layer_hide` instead." in printed
 
 
+def test_one_tool_is_scored_and_explained_among_its_siblings(run):
+    code, printed, report = run(LISTING, "--tool", "layer_delete")
+    assert (code, report["server"]["toolCount"]) == (0, 1)
+    assert report["tools"] == run(LISTING)[2]["tools"][:1]
+    assert report["tools"][0]["description"] == "Delete a layer."
+    assert "Say when to use `layer_hide` instead." in printed
+
+
+def test_an_unknown_tool_is_refused(run):
+    code, printed, _ = run(LISTING, "--tool", "layer_delte")
+    assert code == 2
+    assert "did you mean 'layer_delete'?" in printed
+
+
 def test_control_characters_and_broken_unicode_stay_text(run):
     code, printed, _ = run(json.dumps({"name": "a\x1b[2J\nb", "description": "Paint \x1b[31m red \ud800 walls."}))
     assert code == 0

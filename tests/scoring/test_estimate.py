@@ -1,8 +1,6 @@
 """The estimate credits content, and nothing else."""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -241,16 +239,6 @@ def test_the_server_score_weighs_the_weakest_judged_tool():
     mean = (1 + report["tools"][1]["tdqs"]) / 2
     assert report["server"]["score"] == pytest.approx(0.6 * mean + 0.4, abs=0.051)
     assert (report["server"]["toolCount"], report["server"]["judgedCount"]) == (3, 2)
-
-
-@needs_data
-@pytest.mark.long
-def test_every_run_gives_the_same_report(tmp_path, monkeypatch):
-    for seed in "12":
-        monkeypatch.setenv("PYTHONHASHSEED", seed)
-        arguments = ["--file", DATA / "tools/blenderlens-mcp.json", "--json", tmp_path / seed]
-        subprocess.run([sys.executable, "-m", "blendcheck", "score", *arguments], check=True, capture_output=True)
-    assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
 
 
 _PIECES = st.sampled_from(

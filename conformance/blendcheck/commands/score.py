@@ -18,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--reference", action="store_true", help="score the reference server")
     source.add_argument("--url", help="a running server, over streamable HTTP")
     parser.add_argument("command", nargs="*", metavar="-- COMMAND", help="start a stdio server with this command")
+    parser.add_argument("--tool", action="append", metavar="NAME", help="score and explain only this tool (repeatable)")
     parser.add_argument("--judge", action="store_true", help="ask the model at TDQS_BASE_URL; default: an estimate")
     parser.add_argument(
         "--cache",
@@ -45,14 +46,19 @@ def _score(text: str) -> float:
 def run(options: argparse.Namespace) -> int:
     from blendcheck.reports import score_terminal
     from blendcheck.scoring import definitions, estimate, judge
-    from blendcheck.scoring.report import apply_gates, shortfalls
+    from blendcheck.scoring.endpoint import Endpoint
+    from blendcheck.scoring.report import apply_gates, keep_only, shortfalls
 
-    endpoint = judge.Endpoint.from_environment() if options.judge else None
+    endpoint = Endpoint.from_environment() if options.judge else None
     server, entries = _list_tools(options)
     tools = definitions.parse(entries)
-    report = judge.judge(server, tools, endpoint, options.cache) if endpoint else estimate.estimate(server, tools)
+    report = estimate.estimate(server, tools)
+    if options.tool:
+        keep_only(report, options.tool)
+    if endpoint:
+        judge.judge(report, tools, endpoint, options.cache)
     apply_gates(report, options.fail_under, options.fail_tool_under)
-    print(score_terminal.render(report, options.explain))
+    print(score_terminal.render(report, options.explain or bool(options.tool)))
     write_reports(report, {name: getattr(options, name) for name in FORMATS if getattr(options, name)})
     return 1 if shortfalls(report) else 0
 

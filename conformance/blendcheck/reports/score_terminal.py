@@ -39,6 +39,8 @@ def render(report: ScoreReport, explain_all: bool = False) -> str:
         lines.append(f"? {FOREIGN}")
     if coherence := report["server"].get("coherence"):
         lines.append(f"Coherence {coherence['score']}, overall {coherence['overall']}: {coherence['summary']}")
+    if error := report["server"].get("coherenceError"):
+        lines.append(f"No coherence score, because {error}")
     lines.append(f"{report['server']['name']}: {summary_of(report['server'])}. {method_of(report)}.")
     lines += (f"FAIL {shortfall}" for shortfall in shortfalls(report))
     return "\n".join(map(printable, lines))

@@ -10,7 +10,7 @@ _ANY_FAILURE = (
     r"\b(?:on|after|upon) (?:a |an |any )?(?:failure|error)\b|\b(?:a|any|every) (?:failure|failed call|error)\b"
     r"|\bif (?:it|anything|the call|any \w+|one \w+|a step) fails\b|\b(?:failures|failed calls)\b"
 )
-# Only what speaks for the whole scene: "the file on disk is unchanged" promises less.
+# These phrases promise that the whole scene is unchanged. A narrower one, such as "the file is unchanged", is left out.
 _NO_TRACE = (
     r"\b(?:(?<!not )(?<!not be )(?<!never )(?<!n't )(?<!nothing is )roll(?:s|ed) (?:everything |it all )?back"
     r"|(?:changes|leaves) nothing|nothing (?:is |was )?(?:change[sd]|left(?: behind)?)|no changes? (?:is|are) made"
@@ -29,7 +29,7 @@ _DENIAL = re.compile(r"\b(?:not|never|no|non|isn't|cannot|than|unlike|instead of
 _CONDITION = re.compile(
     r"\b(?:if|when|unless|except|optional(?:ly)?|by default|dry.?run|each|per)\b|\w=\w|^with(?:out)?\b"
 )
-# What is plainly a tool's name, and not a word that happens to be one, such as "undo".
+# This matches a word that is written as a tool's name. A bare "undo" may be plain English.
 _NAME = re.compile(r"\w+(?:[-_.]\w+)+|[a-z]+[A-Z]\w*|(?<=`)\w+(?=`)|(?<=\buse )\w+")
 _FAILURE = re.compile(r"\b(?:fail|error|refus|reject)|^`?[a-z]+_[a-z_]+`?(?::| [-\u2013—])")
 

@@ -11,9 +11,9 @@ Kind = Literal[
 ]
 # What else a sentence must hold before its cue counts.
 Needs = Literal[
-    "nothing",  # the phrase is a whole fact, such as "cannot be undone"
-    "content",  # the phrase only introduces a fact, such as "use when"
-    "subject",  # the phrase is everyday English, so the sentence must also be about this tool
+    "nothing",  # The phrase is a whole fact, such as "cannot be undone".
+    "content",  # The phrase only introduces a fact, such as "use when".
+    "subject",  # The phrase is everyday English, so the sentence must also be about this tool.
 ]
 
 
@@ -25,7 +25,8 @@ class Cue:
     pattern: re.Pattern[str]
 
 
-# Cues by the stem of a word that they cannot match without: a sentence is searched only for those it may hold.
+# Each cue is filed under its trigger words, one of which every match contains. This saves time: a sentence is searched
+# only for the cues whose triggers it has.
 CUES: dict[str, list[Cue]] = {}
 
 

@@ -26,7 +26,7 @@ _BETWEEN = re.compile(r"(?:\s+|data:|(?:event|id|retry)?:[^\n]*)*")
 class Saved:
     server: str
     tools: list[Any]
-    is_partial: bool = False  # the last page points to another
+    is_partial: bool = False  # The last page has a cursor, so the server has more tools.
 
 
 def read_file(path: str) -> Saved:
@@ -83,7 +83,7 @@ def parse(entries: Iterable[Any]) -> list[ToolDefinition]:
     for number, entry in enumerate(entries, 1):
         if not isinstance(entry, dict):
             raise CannotRun(f"tool {number} is not an object")
-        if isinstance(entry.get("function"), dict):  # as a client hands it to a model
+        if isinstance(entry.get("function"), dict):  # OpenAI's form wraps the definition.
             entry = entry["function"]
         if "inputSchema" not in entry and isinstance(entry.get("parameters"), dict):
             entry = {**entry, "inputSchema": entry["parameters"]}

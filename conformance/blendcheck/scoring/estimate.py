@@ -6,13 +6,16 @@ from typing import cast
 from tdqs import SPEC_VERSION, DimensionScores, LintedTool, ToolDefinition, compute_tdqs, compute_tier, lint_server
 
 from blendcheck.scoring import model
-from blendcheck.scoring.advice import BEHAVIOUR, PURPOSE, advise
+from blendcheck.scoring.advice import advise
 from blendcheck.scoring.features import features
+from blendcheck.scoring.gaps import find_gaps
 from blendcheck.scoring.language import is_foreign
 from blendcheck.scoring.reading import Reading, read
 from blendcheck.scoring.report import (
+    BEHAVIOUR,
     DIMENSIONS,
     FOREIGN,
+    PURPOSE,
     SCHEMA_VERSION,
     Reasons,
     ScoreReport,
@@ -21,14 +24,19 @@ from blendcheck.scoring.report import (
     roll_up,
 )
 from blendcheck.scoring.siblings import Siblings
-from blendcheck.scoring.words import WRITING_VERBS
+from blendcheck.scoring.words import WRITING_VERBS, vocabulary
 
 
 def estimate(server: str, tools: Sequence[ToolDefinition], all_names: Sequence[str] = ()) -> ScoreReport:
     """Score `tools`. If they are only some of the server's, `all_names` names them all."""
-    siblings = Siblings(sorted({*all_names, *(tool.name for tool in tools)}))
+    names = dict.fromkeys(sorted({*all_names, *(tool.name for tool in tools)}))
+    readings = {tool.name: read(tool, names) for tool in tools}
+    siblings = Siblings(names, readings)
     linted = lint_server(server_name=server, tools=tools).tools
-    scored = [_estimate_tool(tool, lint, siblings) for tool, lint in zip(tools, linted, strict=True)]
+    scored = [
+        _estimate_tool(tool, lint, readings[tool.name], siblings.rival(tool.name))
+        for tool, lint in zip(tools, linted, strict=True)
+    ]
     return {
         "schemaVersion": SCHEMA_VERSION,
         "method": "estimate",
@@ -38,10 +46,9 @@ def estimate(server: str, tools: Sequence[ToolDefinition], all_names: Sequence[s
     }
 
 
-def _estimate_tool(tool: ToolDefinition, linted: LintedTool, siblings: Siblings) -> ToolScore:
+def _estimate_tool(tool: ToolDefinition, linted: LintedTool, reading: Reading, rival: str | None) -> ToolScore:
     signals = linted.context_signals
     flags: list[str] = list(linted.flags)
-    reading = read(tool, siblings.words)
     found = features(reading, signals)
     scores = model.scores(found)
     judged = not is_foreign(tool.description or "")
@@ -58,9 +65,8 @@ def _estimate_tool(tool: ToolDefinition, linted: LintedTool, siblings: Siblings)
     else:
         if "Tautological Description" in flags:
             scores[PURPOSE] = min(scores[PURPOSE], 2)
-        nearest = None if reading.siblings else siblings.nearest(tool.name, reading.lead)
-        reasons, edit = advise(reading, signals, found, scores, nearest)
-        if signals.annotation_values.read_only and _says_it_writes(reading, siblings.words[tool.name]):
+        reasons, edit = advise(reading, signals, found, scores, find_gaps(tool, reading, signals, rival))
+        if signals.annotation_values.read_only and _says_it_writes(reading, vocabulary(tool.name)):
             flags.append("Annotation Contradiction")
             scores[BEHAVIOUR] = 1
             reasons[BEHAVIOUR]["missing"].insert(0, "It says that it writes, but readOnlyHint is true.")
@@ -68,6 +74,7 @@ def _estimate_tool(tool: ToolDefinition, linted: LintedTool, siblings: Siblings)
     total = compute_tdqs(cast(DimensionScores, scores))
     return {
         "name": tool.name,
+        "description": tool.description or "",
         "tdqs": total,
         "tier": compute_tier(total),
         "judged": judged,

@@ -9,7 +9,8 @@ from blendcheck.scoring.cues import Kind
 from blendcheck.scoring.reading import Reading
 from blendcheck.scoring.words import READING_VERBS, vocabulary
 
-# Parameters whose names leave a caller with nothing to go on.
+ENOUGH_PARAMETERS = 4  # A description that explains this many parameters well gets full credit for them.
+# These parameter names tell a caller nothing about what to pass.
 _CATCH_ALL = {"action", "args", "arguments", "body", "data", "input", "operation", "options", "params", "payload"}
 _CONDITIONS = vocabulary("but if never no not nothing once only otherwise so unless until when whether without")
 
@@ -63,7 +64,7 @@ def features(reading: Reading, signals: ContextSignals) -> dict[str, float]:
         "mentioned": len(reading.mentioned) / total if total else 0.0,
         "covered": 1 - gaps / total if total else 1.0,
         "few_gaps": 1 - _saturate(gaps, 8),
-        "meaning": min(1.0, depth / min(total, 4)) if total else 0.0,
+        "meaning": min(1.0, depth / min(total, ENOUGH_PARAMETERS)) if total else 0.0,
         "no_idle": 1 - _saturate(reading.idle_words / 10, 6),
         "brief": 1 - _saturate(max(0, reading.words - 30) / 30, 10),
     }

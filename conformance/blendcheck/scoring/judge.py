@@ -2,45 +2,21 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
-import httpx
 import tdqs
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from blendcheck.model.errors import CannotRun
-from blendcheck.model.text import printable
-from blendcheck.scoring.estimate import estimate
+from blendcheck.scoring.endpoint import Answer, Endpoint, JudgeError, Model
 from blendcheck.scoring.report import ScoreReport, ToolScore, roll_up
 
 CONCURRENCY = 8
-Answer = TypeVar("Answer", bound=BaseModel)
-
-
-@dataclass(frozen=True)
-class Endpoint:
-    base_url: str
-    model: str
-    api_key: str
-    overrides: dict[str, object]
-
-    @classmethod
-    def from_environment(cls) -> "Endpoint":
-        """The variables are those of the `tdqs` command."""
-        if unset := [name for name in ("TDQS_BASE_URL", "TDQS_MODEL") if not os.environ.get(name)]:
-            raise CannotRun(f"--judge needs {' and '.join(unset)}, and TDQS_API_KEY if the endpoint takes a key")
-        try:
-            overrides = dict(json.loads(os.environ.get("TDQS_REQUEST_OVERRIDES") or "{}"))
-        except (ValueError, TypeError) as error:
-            raise CannotRun("TDQS_REQUEST_OVERRIDES is not a JSON object") from error
-        key = os.environ.get("TDQS_API_KEY", "").strip() or "no-key-is-set"
-        return cls(os.environ["TDQS_BASE_URL"], os.environ["TDQS_MODEL"], key, overrides)
 
 
 @dataclass(frozen=True)
@@ -62,60 +38,65 @@ class _Remembered:
         return answer
 
 
-def judge(server: str, tools: Sequence[tdqs.ToolDefinition], endpoint: Endpoint, cache: Path) -> ScoreReport:
+def judge(report: ScoreReport, tools: Sequence[tdqs.ToolDefinition], endpoint: Endpoint, cache: Path) -> None:
+    """Replace the estimates in `report` with the judge's scores. `tools` are all that the server lists."""
+    by_name = {tool.name: tool for tool in tools}
+    server = report["server"]["name"]
+    coherence, coherence_error = None, None
     try:
-        with httpx.Client() as http:
-            client = tdqs.create_llm_client(
-                api_key=endpoint.api_key,
-                base_url=endpoint.base_url,
-                model=endpoint.model,
-                request_overrides=endpoint.overrides,
-                http_client=http,
-            )
+        with endpoint.connect() as http:
+            model = Model(endpoint, http)
             folder = cache / _digest([endpoint.base_url, endpoint.model, endpoint.overrides, tdqs.SPEC_VERSION])
             folder.mkdir(parents=True, exist_ok=True)
             (folder / ".gitignore").write_text("*\n", encoding="utf-8")
-            verdicts, coherence = _ask(client, folder, server, tools)
-    except tdqs.TdqsLlmError as error:
-        reply = (error.body_excerpt or "").replace(endpoint.api_key, "...")
-        raise CannotRun(printable(f"the judge failed: {error} {reply}".strip())) from error
-    except httpx.InvalidURL as error:
-        raise CannotRun(f"TDQS_BASE_URL is not a URL: {error}") from error
+            verdicts = _score_tools(model, folder, [by_name[tool["name"]] for tool in report["tools"]], list(by_name))
+            # Coherence is a score of the whole set, so a run on some of the tools has none.
+            if len(verdicts) == len(tools):
+                try:
+                    coherence = _score_coherence(model, folder, server, tools, verdicts)
+                except JudgeError as error:
+                    coherence_error = str(error)
     except OSError as error:
         raise CannotRun(f"cannot use the cache {cache}: {error.strerror}") from error
 
-    report = estimate(server, tools)
     report["method"], report["model"] = "judge", endpoint.model
-    shadowed = {risk.tool for risk in coherence.shadowing_risks}
+    shadowed = {risk.tool for risk in coherence.shadowing_risks} if coherence else set()
     for tool, verdict in zip(report["tools"], verdicts, strict=True):
         _overrule(tool, verdict, tool["name"] in shadowed)
-    whole = tdqs.rollup_server_score(coherence=coherence, tool_count=len(tools), tool_scores=verdicts)
     report["server"] = roll_up(server, report["tools"])
-    report["server"]["coherence"] = {
-        "score": whole.coherence_score,
-        "summary": whole.coherence_summary,
-        "overall": whole.overall_score,
-    }
-    return report
+    if coherence_error:
+        report["server"]["coherenceError"] = coherence_error
+    if coherence:
+        whole = tdqs.rollup_server_score(coherence=coherence, tool_count=len(tools), tool_scores=verdicts)
+        report["server"]["coherence"] = {
+            "score": whole.coherence_score,
+            "summary": whole.coherence_summary,
+            "overall": whole.overall_score,
+        }
 
 
 def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def _ask(
-    client: tdqs.LlmClient, folder: Path, server: str, tools: Sequence[tdqs.ToolDefinition]
-) -> tuple[list[tdqs.ToolScore], tdqs.ServerCoherence]:
+def _score_tools(
+    model: Model, folder: Path, tools: Sequence[tdqs.ToolDefinition], all_names: Sequence[str]
+) -> list[tdqs.ToolScore]:
     def score(tool: tdqs.ToolDefinition) -> tdqs.ToolScore:
-        llm = _Remembered(client, folder / f"{tdqs.compute_input_hash(tool)}.json")
-        others = [other.name for other in tools if other is not tool]
+        llm = _Remembered(model, folder / f"{tdqs.compute_input_hash(tool)}.json")
+        others = [name for name in all_names if name != tool.name]
         return tdqs.score_tool_definition(llm=llm, sibling_tool_names=others, tool=tool)
 
     with ThreadPoolExecutor(CONCURRENCY) as pool:
-        verdicts = list(pool.map(score, tools))
+        return list(pool.map(score, tools))
+
+
+def _score_coherence(
+    model: Model, folder: Path, server: str, tools: Sequence[tdqs.ToolDefinition], verdicts: Sequence[tdqs.ToolScore]
+) -> tdqs.ServerCoherence:
     key = _digest([server, [verdict.context_signals.input_hash for verdict in verdicts]])
-    coherence = tdqs.score_server_coherence(
-        llm=_Remembered(client, folder / f"server-{key}.json"),
+    return tdqs.score_server_coherence(
+        llm=_Remembered(model, folder / f"server-{key}.json"),
         server_name=server,
         tools=[
             tdqs.CoherencePromptTool(
@@ -124,7 +105,6 @@ def _ask(
             for tool, verdict in zip(tools, verdicts, strict=True)
         ],
     )
-    return verdicts, coherence
 
 
 def _overrule(tool: ToolScore, verdict: tdqs.ToolScore, is_shadowed: bool) -> None:

@@ -39,15 +39,19 @@ def is_foreign(description: str) -> bool:
 
 @lru_cache(maxsize=65536)
 def tally(token: str) -> tuple[int, int, int]:
-    """Its words, how many of them are English, and how foreign the rest are."""
+    """For a piece of text between spaces: its number of words, of English words, and its points for foreign ones."""
     words = [] if _CODE.search(token) else _LETTERS.findall(token)
     foreign = [_foreignness(word) for word in words if word in _FOREIGN or not word.isascii()]
     return len(words), len(_ENGLISH.intersection(words)), sum(foreign)
 
 
 def _foreignness(word: str) -> int:
-    """A short or an accented word may be a loan, so one is not enough. Some scripts make one word of a clause."""
+    """Points for a foreign word. It takes two to make a description foreign.
+
+    A short or accented word may be a loan word, and gets one. Chinese and Japanese write a whole clause without
+    spaces, so a word outside the Latin script gets more the longer it is.
+    """
     if word.isascii():
         return 2 if len(word) > 3 else 1
-    unspaced = sum(letter > "\u024f" for letter in word)  # past the Latin letters
+    unspaced = sum(letter > "\u024f" for letter in word)  # The Latin letters end at U+024F.
     return 1 + unspaced // 2

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 LEXICON_FILE = Path(__file__).with_name("lexicon.json")
-_WEIGHTS: dict[str, int] = json.loads(LEXICON_FILE.read_bytes())  # in tenths
+_WEIGHTS: dict[str, int] = json.loads(LEXICON_FILE.read_bytes())  # The weights are in tenths.
 BASE = "(base)"
 MARKS = {
     "(code)": re.compile(r"[{`=]|\w_\w|[a-z][A-Z]"),

@@ -1,4 +1,4 @@
-"""Finds what a description really says. A sentence earns credit for a cue only with content to back it."""
+"""Finds what a description says. A cue such as "use when" counts only if its sentence also has specific words."""
 
 import re
 from collections.abc import Container, Mapping
@@ -40,30 +40,36 @@ _HEDGE_WORDS = frozenset(stems("needed necessary appropriate applicable required
 _ORDER = frozenset(stems("before after first then from via"))
 _GUIDANCE: set[Kind] = {"when", "alternative", "prerequisite"}
 _FILLER = EMPTY - ORDINARY
-_FILLER_ODDS = -0.5  # Below this a sentence is filler, whatever its cues.
-_FACT_ODDS = 2.0  # From this on it needs no cue.
+_FILLER_ODDS = -0.5  # A sentence with lower log-odds of being a fact is filler, whatever its cues.
+_FACT_ODDS = 2.0  # A sentence with at least these log-odds earns credit without a cue.
 _LABELS = GRAMMAR | vocabulary("id name")
 _KEYWORDS = frozenset(CUES) - GRAMMAR
 
 
 @dataclass
 class Reading:
-    lead: str = ""
-    verb: str = ""
-    detail: int = 0  # words that the first sentence adds to the name
-    phrases: int = 0  # things that the first sentence names in a phrase: "a layer", "by id"
+    """What a description says. A sentence "earns credit" if it tells a caller something that was not yet said."""
+
+    lead: str = ""  # The first sentence that says what the tool does.
+    verb: str = ""  # The stem of the verb that opens the lead.
+    detail: int = 0  # How many words the lead adds to the tool's name.
+    phrases: int = 0  # How many things the lead names after a grammar word, as in "a layer" or "by id".
     words: int = 0
-    content: int = 0  # different content words in the sentences that earned credit
-    ordinary: int = 0  # their generic words that tell something
-    links: set[str] = field(default_factory=set)  # their grammar words that qualify: "by id", "if locked"
-    statements: int = 0  # sentences after the first that earned credit
-    says: dict[Kind, list[str]] = field(default_factory=dict)
-    siblings: dict[str, str] = field(default_factory=dict)
-    parameters: dict[str, str] = field(default_factory=dict)  # each with its description in the schema
-    mentioned: set[str] = field(default_factory=set)
-    explained: dict[str, frozenset[str]] = field(default_factory=dict)  # words that it adds to the schema's
-    idle: list[str] = field(default_factory=list)
+    content: int = 0  # How many different specific words the sentences that earned credit have.
+    ordinary: int = 0  # How many words of `ORDINARY` they have.
+    links: set[str] = field(default_factory=set)  # Their grammar words that lead to a specific one: "if locked".
+    statements: int = 0  # How many sentences after the lead earned credit.
+    says: dict[Kind, list[str]] = field(default_factory=dict)  # The sentences that make each kind of statement.
+    siblings: dict[str, str] = field(default_factory=dict)  # The other tools that it names, each with its sentence.
+    parameters: dict[str, str] = field(default_factory=dict)  # Each parameter, with its description in the schema.
+    mentioned: set[str] = field(default_factory=set)  # The parameters that the description refers to.
+    explained: dict[str, frozenset[str]] = field(default_factory=dict)  # The words that it adds to each one's schema.
+    idle: list[str] = field(default_factory=list)  # The sentences that are padding.
     idle_words: int = 0
+    # The rest serves only the advice, and does not move a score.
+    entries: dict[str, str] = field(default_factory=dict)  # Each parameter's lines in a list of arguments.
+    remarks: list[str] = field(default_factory=list)  # The prose after the lead, less padding and headed sections.
+    has_returns_section: bool = False
 
 
 def read(tool: ToolDefinition, tool_names: Container[str]) -> Reading:
@@ -91,11 +97,12 @@ class _Reader:
         self.said = set(self.name_words)
         self.subject = self.said.union(*self.parameter_words.values()) - EMPTY
         self.seen: set[frozenset[str]] = set()
-        self.entry: str | None = None  # the parameter whose entry in an argument list is being read
+        self.entry: str | None = None  # The parameter whose entry in a list of arguments is being read.
 
     def take(self, heading: str, sentence: str) -> None:
         reading = self.reading
-        prose = _ADDRESS.sub("", sentence) if "/" in sentence else sentence  # an endpoint tells a caller nothing
+        # URLs and REST routes are left out, because they tell a caller nothing.
+        prose = _ADDRESS.sub("", sentence) if "/" in sentence else sentence
         identifiers = _IDENTIFIER.findall(prose)
         named = dict.fromkeys(filter(self.tool_names.__contains__, identifiers))
         siblings = [name for name in named if self._is_sibling(name, sentence)]
@@ -109,7 +116,9 @@ class _Reader:
         elif entry or not heading.lower().startswith(("arg", "param")):
             self.entry = None
 
+        reading.has_returns_section |= heading.lower().startswith("return")
         if self.entry and reading.lead:
+            reading.entries[self.entry] = f"{reading.entries.get(self.entry, '')} {sentence}".lstrip()
             self._explain(self.entry, words)
             return
         odds = odds_of_fact(prose, words)
@@ -119,7 +128,8 @@ class _Reader:
         is_plain_fact = bool(odds >= _FACT_ODDS and new and words & GRAMMAR)  # Without grammar it is a list of terms.
         gist = words.union(siblings)
         is_repeat = gist in self.seen
-        if not reading.lead and not _PREFACE.fullmatch(sentence):
+        is_lead = not reading.lead and not _PREFACE.fullmatch(sentence) and not _is_in_error_table(heading, sentence)
+        if is_lead:
             self._lead(sentence, ordered, identifiers)
             if not is_hollow:
                 self._state(heading, sentence, words, meant, siblings)
@@ -137,9 +147,12 @@ class _Reader:
         elif identifiers and (is_hollow or (not new and (odds < _FACT_ODDS or is_repeat))):
             reading.idle.append(sentence)
             reading.idle_words += len(identifiers)
+            return
+        if reading.lead and not is_lead and not heading:
+            reading.remarks.append(sentence)
 
     def _credit(self, ordered: list[str], words: frozenset[str], new: frozenset[str], is_hollow: bool) -> None:
-        """Count a sentence's words. Its ordinary ones count only as far as specific ones carry them."""
+        """Count the words of a sentence that earned credit. Up to two ordinary words count for each specific one."""
         reading = self.reading
         reading.content += len(new)
         if not is_hollow:
@@ -182,7 +195,7 @@ class _Reader:
     ) -> bool:
         """Credit a sentence with each kind of statement that it makes. False if it tells nothing.
 
-        `meant` is its words without their empty tail.
+        `meant` is its words less the generic ones at its end, where a list of keywords could be tacked on.
         """
         text = f"{heading}: {sentence}".lower() if heading else sentence.lower()
         triggers = CUES.keys() & (words | vocabulary(heading) if heading else words)
@@ -195,7 +208,7 @@ class _Reader:
             or is_operational
             or words & self.subject
             or _LITERAL.search(sentence)
-            or len(words & self._schema_words) >= 2  # a schema has many words, so one may be chance
+            or len(words & self._schema_words) >= 2  # A schema has many words, so one match may be chance.
         )
         met: dict[Needs, bool] = {
             "nothing": True,
@@ -207,7 +220,8 @@ class _Reader:
         cued = {cue.kind for cue in found}
 
         if content & self.subject and not content <= triggers and any(cue.kind == "returns" for cue in backed):
-            kinds.add("returns")  # a result is mostly told in words that the description has used before
+            # A result is mostly told in words that the description has used before, so it needs no new ones.
+            kinds.add("returns")
         if _ERROR_ENTRY.match(sentence) and ("failure" in cued or fresh):
             kinds.add("failure")
         elif "failure" not in cued:
@@ -234,8 +248,12 @@ class _Reader:
             reading.explained[name] = added.union(reading.explained.get(name, ()))
 
 
+def _is_in_error_table(heading: str, sentence: str) -> bool:
+    return heading.lower().startswith(("failure", "error", "raises")) or bool(_ERROR_ENTRY.match(sentence))
+
+
 def _without_empty_tail(ordered: list[str]) -> list[str]:
-    """Drops the generic words that trail a sentence's last specific one, unless there is only one."""
+    """Drop the words after a sentence's last specific word, if two or more of them are generic."""
     generic = 0
     for index in reversed(range(len(ordered))):
         if ordered[index] not in EMPTY:

@@ -5,10 +5,12 @@ from typing import Literal, NotRequired, TypedDict
 
 from tdqs import TOOL_DIMENSIONS, LintedTool, Tier, compute_tier, round1
 
-from blendcheck.model.text import clip, count
+from blendcheck.model.errors import CannotRun
+from blendcheck.model.text import clip, count, printable, suggest
 
 SCHEMA_VERSION = 1
 DIMENSIONS: dict[str, str] = {dimension.key: dimension.name for dimension in TOOL_DIMENSIONS}
+PURPOSE, USAGE, BEHAVIOUR, PARAMETERS, CONCISENESS, COMPLETENESS = DIMENSIONS
 HEADINGS = dict(zip(DIMENSIONS, ("purpose", "usage", "behaviour", "params", "concise", "complete"), strict=True))
 FOREIGN = "The description is in a language that the estimate cannot judge: it reads only English. Use --judge."
 
@@ -31,6 +33,7 @@ class ToolScore(TypedDict):
     """One tool. Where `judged` is false, the estimate could not read the description, and the scores mean little."""
 
     name: str
+    description: NotRequired[str]  # Reports of earlier releases lack it.
     tdqs: float
     tier: Tier
     judged: bool
@@ -40,7 +43,7 @@ class ToolScore(TypedDict):
     flags: list[str]
     lint: list[Lint]
     hash: str
-    shortfall: str | None  # why it fails a gate
+    shortfall: str | None  # Why it fails a gate.
 
 
 class Coherence(TypedDict):
@@ -63,6 +66,7 @@ class ServerScore(TypedDict):
     min: float | None
     shortfall: str | None
     coherence: NotRequired[Coherence]
+    coherenceError: NotRequired[str]  # Why the judge gave no coherence, though it scored the tools.
 
 
 class ScoreReport(TypedDict):
@@ -92,6 +96,16 @@ def roll_up(name: str, tools: Sequence[ToolScore]) -> ServerScore:
         "min": min(tenths) / 10 if tenths else None,
         "shortfall": None,
     }
+
+
+def keep_only(report: ScoreReport, names: Sequence[str]) -> None:
+    """Narrow the report to the named tools. The server's score is then theirs alone."""
+    known = [tool["name"] for tool in report["tools"]]
+    for name in names:
+        if name not in known:
+            raise CannotRun(f"the server has no tool {name!r}; {printable(suggest(name, known))}")
+    report["tools"] = [tool for tool in report["tools"] if tool["name"] in names]
+    report["server"] = roll_up(report["server"]["name"], report["tools"])
 
 
 def method_of(report: ScoreReport) -> str:

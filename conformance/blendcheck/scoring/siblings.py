@@ -1,36 +1,42 @@
-"""Finds the tool that an agent is most likely to confuse with another."""
+"""Finds the tool that an agent could take for another."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from itertools import takewhile
 
-from blendcheck.scoring.words import GRAMMAR, READING_VERBS, stems, vocabulary
+from blendcheck.scoring.reading import Reading
+from blendcheck.scoring.words import GRAMMAR, VERBS, stems, vocabulary
 
-# A word in more names than this says little about any of them, and comparing them all is quadratic.
-_COMMON = 40
+_DETERMINERS = vocabulary("a all an any every many one several the this")
 
 
 class Siblings:
-    def __init__(self, names: Iterable[str]) -> None:
-        self.words = {name: vocabulary(name) - GRAMMAR for name in names}
-        self._by_word: dict[tuple[str, bool], list[str]] = defaultdict(list)
-        for name, words in self.words.items():
-            for word in words:
-                self._by_word[word, _reads(words)].append(name)
+    """Two tools are rivals only on clear evidence. To share a verb is none: `bake_texture` cannot bake physics."""
 
-    def nearest(self, name: str, lead: str) -> str | None:
-        """Of the tools that also read, or also act, the one named most like this tool's name and first sentence."""
-        shared: dict[str, float] = defaultdict(float)
-        reads = _reads(self.words[name])
-        for word in sorted(self.words[name].union(stems(lead))):
-            others = self._by_word.get((word, reads), ())
-            if len(others) <= _COMMON:
-                for other in others:
-                    shared[other] += (2 if word in self.words[name] else 1) / len(self.words[other])
-        shared.pop(name, None)
-        most = max(shared.values(), default=0)
-        best = [other for other, share in shared.items() if share == most]
-        return best[0] if most >= 1 and len(best) <= 2 else None  # Among many equals, any choice would be arbitrary.
+    def __init__(self, names: Iterable[str], readings: Mapping[str, Reading]) -> None:
+        self._readings = readings
+        self._words = {name: vocabulary(name) - GRAMMAR for name in names}
+        self._named: dict[frozenset[str], list[str]] = defaultdict(list)
+        for name, words in self._words.items():
+            self._named[words].append(name)
+        self._sent_from: dict[str, list[str]] = defaultdict(list)
+        for name, reading in readings.items():
+            for other, sentence in reading.siblings.items():
+                if any(f"{other}{quote} instead" in sentence for quote in ("", "`")):
+                    self._sent_from[other].append(name)
+
+    def rival(self, name: str) -> str | None:
+        """A tool whose name says what this tool does, or else one that sends its callers here."""
+        own = self._words[name]
+        # A name with no verb, such as `batch`, does not say what the tool does. Its first sentence may.
+        action = _opening(self._readings[name].lead) if own.isdisjoint(VERBS) else own
+        if not action.isdisjoint(VERBS) and (others := [other for other in self._named[action] if other != name]):
+            return others[0]
+        senders = self._sent_from[name]
+        return senders[0] if len(senders) == 1 else None
 
 
-def _reads(name_words: frozenset[str]) -> bool:
-    return not name_words.isdisjoint(READING_VERBS)
+def _opening(lead: str) -> frozenset[str]:
+    """The verb and its object: "Delete a keyframe from an object" deletes a keyframe, and no object."""
+    words = [word for word in stems(lead) if word not in _DETERMINERS]
+    return frozenset(takewhile(lambda word: word not in GRAMMAR, words))

@@ -16,7 +16,7 @@ def stem(word: str) -> str:
 def stems(text: str) -> list[str]:
     """The words of prose or of an identifier: `boneName` and `bone_name` are both two.
 
-    A "JSON object" is a wrapping, and must not pass for one of Blender's objects.
+    The phrase "JSON object" loses its second word, which would otherwise be read as a Blender object.
     """
     return list(map(stem, _WORD.findall(text.replace("JSON object", "JSON"))))
 
@@ -40,7 +40,7 @@ GRAMMAR = vocabulary("""
     yourself
 """)
 
-# True of any tool, or the rubric's own terms: a sentence made of these alone has told the reader nothing.
+# These words fit any tool, or are the rubric's own terms. A sentence made of them alone tells the reader nothing.
 GENERIC = vocabulary("""
     ability able accept access accomplish according accordingly accurate achieve act action actual additional agent ai
     allow alternative annotation answer api applicable apply approach appropriate arg argument aspect assistant
@@ -88,7 +88,8 @@ ORDINARY = vocabulary("""
     take task time type use user valid value want warning work wrong
 """)
 
-# What a caller is warned of. With one of these, a sentence is about a tool even if it shares no word with the rest.
+# Descriptions use these words to warn a caller. A sentence that has one counts as being about the tool, even if it
+# shares no word with the rest of the description.
 OPERATIONAL = vocabulary("""
     admin approval approve async background billed byte cache cached charge charged commit committed credential cursor
     disk dry expire fallback fee id login missing modify null overwrite paginate payload poll queue quota refund retry
@@ -101,7 +102,7 @@ READING_VERBS = vocabulary("""
     validate verify view
 """)
 WRITING_VERBS = vocabulary("create delete destroy erase insert modify overwrite purge remove rename update write")
-_VERBS = (
+VERBS = (
     READING_VERBS
     | WRITING_VERBS
     | vocabulary("""
@@ -121,17 +122,20 @@ _BEFORE_AN_OBJECT = vocabulary("a all an any every many multiple one out several
 
 
 def opening_verb(words: list[str]) -> str:
-    """The verb among a sentence's first stems: a known one, or any word that an object follows. Else empty."""
-    if words[:1] == ["re"]:  # "re-run"
+    """The verb among a sentence's first three stems, or an empty string.
+
+    A verb is a word of `VERBS`, or any word that comes before "a", "the" or the like.
+    """
+    if words[:1] == ["re"]:  # The prefix of "re-run" is cut off as a word of its own.
         words = words[1:]
     may_be_noun = False
     for word, following in zip(words[:3], [*words[1:4], ""], strict=False):
-        is_known = word in _VERBS or (word.startswith(("re", "un", "de")) and word[2:] in _VERBS)
+        is_known = word in VERBS or (word.startswith(("re", "un", "de")) and word[2:] in VERBS)
         if is_known and (not may_be_noun or following in GRAMMAR):
             return word
         if word in GRAMMAR and word not in _SUBJECT:
             break
         if following in _BEFORE_AN_OBJECT:
             return word
-        may_be_noun = word not in _SUBJECT and not word.endswith("l")  # the stem of an adverb
+        may_be_noun = word not in _SUBJECT and not word.endswith("l")  # An adverb's stem ends in "l".
     return ""
