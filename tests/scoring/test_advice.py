@@ -58,9 +58,13 @@ def test_only_a_tool_that_acts_is_asked_for_its_effects():
     assert "side effects" not in said("board_status", "Overall state of the board.")
 
 
+def test_a_tool_with_several_actions_is_not_called_read_only():
+    assert "readOnlyHint: true" not in said("manage_layers", "List, add or remove layers.")
+
+
 def test_a_parameter_is_asked_only_for_the_fact_that_it_lacks():
     properties = {"layer": {"type": "string"}, "angle": {"type": "number"}, "opacity": {"type": "number"}}
-    text = "Tilt a layer.\nArgs:\n  layer: The layer.\n  angle: The tilt.\n  opacity: From 0 to 1."
+    text = "Tilt a layer.\nArgs:\n  layer: The layer.\n  angle: The tilt.\n  opacity: How solid. Range: 0 to 1."
     found = reasons("layer_tilt", text, schema={"properties": properties, "required": ["layer", "angle"]})
     assert found["parameter_semantics"]["missing"] == [
         "No unit or range is given for `angle`.",

@@ -12,6 +12,7 @@ from tdqs import ContextSignals, ToolDefinition
 
 from blendcheck.model.text import clip, count
 from blendcheck.scoring.features import ENOUGH_PARAMETERS, unexplained
+from blendcheck.scoring.lexicon import odds_of_fact
 from blendcheck.scoring.reading import Reading
 from blendcheck.scoring.report import BEHAVIOUR, COMPLETENESS, CONCISENESS, PARAMETERS, PURPOSE, USAGE
 from blendcheck.scoring.words import GRAMMAR, READING_VERBS, VERBS, stems, vocabulary
@@ -20,7 +21,8 @@ BRIEF = 60  # words
 _LONG = 120
 _REMOVING_VERBS = vocabulary("clear delete destroy erase purge remove")
 _LISTING_VERBS = vocabulary("browse find list search")
-_UNDO = vocabulary("undo undone undoable")
+_UNDO = vocabulary("redo undo undone undoable")
+_SEVERAL_VERBS = re.compile(r"\w+(?:,| or | and )")  # "List, add or remove" neither only reads nor always writes.
 _PURPOSE = re.compile(r"\bfor \w+ing\b|\bso that\b")
 _SCALE = re.compile(
     r"\d|\b(?:in \w+|degrees|radians|met(?:er|re)s|units|pixels|seconds|frames?|index|number of|how many)\b"
@@ -47,7 +49,7 @@ def listed(names: Sequence[str]) -> str:
 
 def find_gaps(tool: ToolDefinition, reading: Reading, signals: ContextSignals, rival: str | None) -> Iterator[Gap]:
     """`rival` is the tool that a caller could take for this one, if there is one."""
-    verb = reading.verb or next((word for word in stems(tool.name) if word in VERBS), "")
+    verb = "" if _SEVERAL_VERBS.match(reading.lead) else reading.verb
     read_only = signals.annotation_values.read_only
     reads = verb in READING_VERBS if read_only is None else read_only
     changes = not reads and (read_only is False or verb in VERBS)
@@ -205,12 +207,13 @@ def _lacks_a_scale(declared: Mapping[str, Any], text: str) -> bool:
 
 
 def _length(reading: Reading) -> Iterator[Gap]:
-    if reading.idle:
+    # A sentence can tell a fact with no new word, so the lexicon must agree that it is filler.
+    if filler := [sentence for sentence in reading.idle if odds_of_fact(sentence, vocabulary(sentence)) < -1]:
         yield Gap(
             (CONCISENESS,),
             ("no_idle",),
-            f"{count(len(reading.idle), 'sentence')} with nothing new to say.",
-            f"Cut or make specific: {quoted(max(reading.idle, key=len))}",
+            f"{count(len(filler), 'sentence')} with nothing new to say.",
+            f"Cut or make specific: {quoted(max(filler, key=len))}",
         )
     too_long = f"It runs to {count(reading.words, 'word')}."
     # The most telling lines of a list of arguments stay, because to move them would cost more than it gains.

@@ -116,9 +116,8 @@ class _Reader:
         elif entry or not heading.lower().startswith(("arg", "param")):
             self.entry = None
 
-        reading.has_returns_section |= heading.lower().startswith("return")
+        self._note_section(heading, sentence)
         if self.entry and reading.lead:
-            reading.entries[self.entry] = f"{reading.entries.get(self.entry, '')} {sentence}".lstrip()
             self._explain(self.entry, words)
             return
         odds = odds_of_fact(prose, words)
@@ -150,6 +149,16 @@ class _Reader:
             return
         if reading.lead and not is_lead and not heading:
             reading.remarks.append(sentence)
+
+    def _note_section(self, heading: str, sentence: str) -> None:
+        """In a list of arguments, a sentence such as "Range: 0 to 1" belongs to the parameter before it."""
+        reading = self.reading
+        reading.has_returns_section |= heading.lower().startswith("return")
+        name = self.entry
+        if not name and heading.lower().startswith(("arg", "param")):
+            name = next(reversed(reading.entries), None)
+        if name:
+            reading.entries[name] = f"{reading.entries.get(name, '')} {sentence}".lstrip()
 
     def _credit(self, ordered: list[str], words: frozenset[str], new: frozenset[str], is_hollow: bool) -> None:
         """Count the words of a sentence that earned credit. Up to two ordinary words count for each specific one."""

@@ -1,5 +1,6 @@
 """Finds the tool that an agent could take for another."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import takewhile
@@ -22,7 +23,7 @@ class Siblings:
         self._sent_from: dict[str, list[str]] = defaultdict(list)
         for name, reading in readings.items():
             for other, sentence in reading.siblings.items():
-                if any(f"{other}{quote} instead" in sentence for quote in ("", "`")):
+                if re.search(rf"{re.escape(other)}`? instead\b(?! of)", sentence):
                     self._sent_from[other].append(name)
 
     def rival(self, name: str) -> str | None:
