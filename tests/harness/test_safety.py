@@ -35,16 +35,17 @@ def test_crashes_hangs_and_floods_are_findings_and_unsafe_tools_are_skipped(proj
 
 
 def test_it_stops_before_changing_a_blender_that_it_did_not_start(project):
-    config = load(project.configure().folder / "blendcheck.toml")
+    shared = "[sandbox]\nnetwork = true"
+    config = load(project.configure(shared).folder / "blendcheck.toml")
     with contextlib.closing(open_session(config)) as users:
         before = users.reset(Case(fixture="stage"))
         port = users.host.variables["port"]
         # The server is handed the run's port, but ignores it.
         stray = f"command = ['{{python}}', '{project.specimens / 'front.py'}']\n"
         stray += f"env = {{ ZOO_PORT = {port}, X = '{{port}}' }}"
-        assert "not talking to the Blender that blendcheck started" in project.configure(server=stray).refusal()
+        assert "not talking to the Blender that blendcheck started" in project.configure(shared, server=stray).refusal()
         clash = f"env = {{ ZOO_PORT = {port}, ZOO_TOOLS = 'correct' }}"
-        assert f"could not listen on port {port}" in project.configure(server=stray, blender=clash).refusal()
+        assert f"could not listen on port {port}" in project.configure(shared, server=stray, blender=clash).refusal()
         assert users.diff(before, users.call(users.tool("list_objects"), {}).after) == []
 
 
@@ -53,7 +54,8 @@ def test_it_stops_before_changing_a_blender_that_it_did_not_start(project):
 def test_an_interrupted_run_leaves_no_process(project, ending):
     hanging = project.folder / "hanging"
     project.configure(
-        blender=f"env = {{ ZOO_PORT = '{{port}}', ZOO_TOOLS = 'correct unruly', ZOO_HANGING = '{hanging}' }}"
+        blender=f"env = {{ ZOO_PORT = '{{port}}', ZOO_TOOLS = 'correct unruly', ZOO_HANGING = '{hanging}' }}",
+        extra="[sandbox]\nfolders = ['.']",
     )
     process = project.start("check", "--tool=hang_blender")
     wait_for(hanging.exists)

@@ -23,7 +23,7 @@ from blendcheck.model.text import printable, suggest
 
 FILE_NAME = "blendcheck.toml"
 MAX_BYTES = 10_000_000
-PLACEHOLDERS = ("{root}", "{python}", "{port}", "{port2}", "{tmp}")
+PLACEHOLDERS = ("{root}", "{python}", "{port}", "{port2}", "{tmp}", "{home}")
 
 # A wheel carries the reference config, goldens and scenes inside the package; a checkout has them at its root.
 _PACKAGED = Path(__file__).parents[1] / "reference"
@@ -41,11 +41,21 @@ def _no_misspelt_placeholder(value: str | int) -> str | int:
 Environment = dict[str, Annotated[str | int, AfterValidator(_no_misspelt_placeholder)]]
 
 
+class HeaderFile(Table):
+    """A header whose value is in a file, such as a token that the add-on writes when it starts."""
+
+    file: str
+    key: str | None = None  # the dotted path to the value, if the file is JSON
+    prefix: str = ""
+
+
 class ServerSettings(Table):
     command: list[str] | None = Field(default=None, min_length=1)
     url: str | None = Field(default=None, pattern=r"^https?://")
     env: Environment = {}
-    headers: dict[str, str] = {}
+    cwd: str | None = None
+    headers: dict[str, str | HeaderFile] = {}
+    proof: Command | None = None
     setup: list[Command] = []
     gateway: Gateway | None = None
     wait_for_addon: bool = True
@@ -74,13 +84,21 @@ class BlenderSettings(Table):
         return self
 
 
+class SandboxSettings(Table):
+    namespaces: bool = True
+    network: bool = False
+    folders: list[str] = []
+
+
 class Config(Table):
     version: Literal[1] = 1
     snapshots: str = "snapshots"
     baseline: str | None = None
+    plugins: list[str] = []
     timeout: float = Field(30, gt=0, le=86_400)
     server: ServerSettings
     blender: BlenderSettings
+    sandbox: SandboxSettings = SandboxSettings()
     dialect: Dialect | None = None
     tools: dict[str, ToolSettings] = {}
     _path: Path = PrivateAttr()
@@ -143,6 +161,7 @@ def load(path: Path) -> Config:
         raise CannotRun(printable(f"{path}: {where}: {problem['msg'].removeprefix('Value error, ')}")) from None
     config._path = path.parent.resolve() / path.name
     _check_fixtures(config)
+    _check_folders(config)
     for tool, settings in config.tools.items():
         _name_cases(config, tool, settings.cases)
     return config
@@ -186,6 +205,13 @@ def _check_fixtures(config: Config) -> None:
             raise CannotRun(f"{config.path}: blender.fixtures: {path} does not exist")
         if path.stem in (earlier.stem for earlier in paths[:index]):
             raise CannotRun(f"{config.path}: blender.fixtures: two scenes are named {path.stem!r}")
+
+
+def _check_folders(config: Config) -> None:
+    named = [("sandbox.folders", folder) for folder in config.sandbox.folders]
+    for key, folder in [*named, ("server.cwd", config.server.cwd or ".")]:
+        if (key, folder) != ("server.cwd", "{tmp}") and not config.resolve(folder).is_dir():
+            raise CannotRun(f"{config.path}: {key}: {config.resolve(folder)} is not a folder")
 
 
 def _name_cases(config: Config, tool: str, cases: list[Case]) -> None:

@@ -14,25 +14,29 @@ from pathlib import Path
 from typing import Self
 
 from blendcheck.model.errors import CannotRun
-from blendcheck.model.text import clip, printable
 from blendcheck.sandbox import reaper
+from blendcheck.sandbox.child import Child
+from blendcheck.sandbox.namespaces import Isolation, Namespaces, Refused
+from blendcheck.sandbox.traffic import Traffic
 
 # What programs need in order to load and run. Nothing else of the user's environment reaches a child.
 INHERITED = (
     *("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "OPENBLAS_CORETYPE"),
-    *("SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT", "WINDIR", "PROCESSOR_ARCHITECTURE"),
+    *("SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT", "WINDIR", "PROCESSOR_ARCHITECTURE", "USERNAME"),
 )
 # Below the ports that the system hands out, one of which it could hand out again before a child has bound it.
 PORTS = range(20_000, 32_000, 2)
 
 
 class Sandbox:
-    def __init__(self) -> None:
+    """With `isolation`, the children run in namespaces. Where the system has none to give, `refusal` says why."""
+
+    def __init__(self, isolation: Isolation | None = None) -> None:
         self.root = Path(tempfile.mkdtemp(prefix="blendcheck-")).resolve()
-        self.home, self.work, self.logs = (self.root / name for name in ("home", "work", "logs"))
-        for folder in (self.home, self.work, self.logs):
+        self.home, self.work = self.root / "home", self.root / "work"
+        for folder in (self.home, self.work):
             folder.mkdir()
-        self._children: list[Child] = []
+        self._running: list[Child] = []
         self._claims = ExitStack()
         self._reaper = subprocess.Popen(
             [sys.executable, "-P", reaper.__file__, str(self.root)],
@@ -43,6 +47,18 @@ class Sandbox:
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
+        self._namespaces: Namespaces | None = None
+        self.refusal: str | None = None
+        if isolation and sys.platform != "linux":
+            self.refusal = "only Linux has them"
+        elif isolation:
+            try:
+                self._namespaces = Namespaces(self.root, isolation)
+            except Refused as reason:
+                self.refusal = str(reason)
+        self._network = self._namespaces if isolation and not isolation.network else None
+        self.has_own_network = self._network is not None
+        self.traffic = Traffic(self._network)
 
     def __enter__(self) -> Self:
         return self
@@ -60,44 +76,64 @@ class Sandbox:
                 return port
         raise CannotRun(f"no loopback port from {PORTS.start} to {PORTS.stop} is free")
 
+    def new_socket(self, family: int = socket.AF_INET) -> socket.socket:
+        """A TCP socket on the children's network."""
+        return self._network.new_socket(family) if self._network else socket.socket(family)
+
+    def door_to(self, host: str, port: int) -> str | None:
+        """A Unix socket that leads to an address on the children's network, if that is not the harness's own."""
+        return self._network.door_to(host, port) if self._network else None
+
+    def as_seen_inside(self, path: Path) -> Path:
+        """Where the harness finds what the children have at `path`."""
+        return self._namespaces.root / path.resolve().relative_to("/") if self._namespaces else path
+
     def spawn(
         self, name: str, command: Sequence[str], env: Mapping[str, str], *, piped: bool = False, cwd: Path | None = None
-    ) -> "Child":
-        """Start `command`, by default in the work folder. Its output, unless piped, goes to a log."""
-        env = self._environment() | dict(env)
-        program = shutil.which(command[0], path=env.get("PATH"))
+    ) -> Child:
+        """Start `command`, by default in the work folder. Of its output, unless piped, only the end is kept."""
+        env = self._environment() | dict(env) | {reaper.MARK: str(self.root)}
+        program = find_program(command[0], env.get("PATH"))
         if program is None:
             raise CannotRun(f"cannot start {name}: {command[0]} was not found or is not executable")
-        log = self.logs / f"{len(self._children)}.log"
+        wrapper = self._namespaces.enter(cwd or self.work) if self._namespaces else []
+        reading, writing = os.pipe()
         try:
-            with log.open("ab") as output:
-                process = subprocess.Popen(
-                    [Path(program).absolute(), *command[1:]],
-                    cwd=cwd or self.work,
-                    env=env,
-                    stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
-                    stdout=subprocess.PIPE if piped else output,
-                    stderr=output,
-                    start_new_session=True,
-                )
+            process = subprocess.Popen(
+                [*wrapper, program, *command[1:]],
+                cwd=self.work if wrapper else cwd or self.work,
+                env=env,
+                stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
+                stdout=subprocess.PIPE if piped else writing,
+                stderr=writing,
+                start_new_session=True,
+            )
         except (OSError, ValueError) as error:
+            os.close(reading)
             raise CannotRun(f"cannot start {name}: {command[0]}: {error}") from error
-        self._tell_reaper(f"+{process.pid}")
-        self._children.append(Child(process, log))
-        return self._children[-1]
+        finally:
+            os.close(writing)
+        if not wrapper:
+            self._tell_reaper(f"+{process.pid}")
+        child = Child(process, reading, is_wrapped=bool(wrapper))
+        self._running.append(child)
+        return child
 
-    def stop(self, child: "Child") -> None:
-        if not child.stopped:
-            child.stopped = True
-            reaper.kill_tree(child.process.pid)
-            child.process.wait()
+    def stop(self, child: Child) -> None:
+        if child in self._running:
+            self._running.remove(child)
+            child.kill()
             self._tell_reaper(f"-{child.process.pid}")
 
     def close(self) -> None:
-        for child in self._children:
+        for child in self._running.copy():
             self.stop(child)
         self._claims.close()
+        self.traffic.close()
         if self._reaper.returncode is None:
+            if self._namespaces:
+                self._namespaces.close()
+                self._tell_reaper("=")
             self._reaper.communicate()
 
     def _tell_reaper(self, line: str) -> None:
@@ -115,22 +151,14 @@ class Sandbox:
         }
 
 
-class Child:
-    def __init__(self, process: "subprocess.Popen[bytes]", log: Path) -> None:
-        self.process = process
-        self.log = log
-        self.stopped = False
+def find_program(name: str, path: str | None = None) -> Path | None:
+    """A program on `path`, or at the place that `name` gives. On Windows the name may lack its extension."""
+    extensions = os.environ.get("PATHEXT", ".EXE").split(";") if sys.platform == "win32" else []
+    found = (shutil.which(name + extension, path=path) for extension in (*extensions, ""))
+    return next((Path(program).absolute() for program in found if program), None)
 
-    def obituary(self, wait: float = 2) -> str | None:
-        """How the process ended, with its last output, or None if it is still running after `wait` seconds."""
-        try:
-            code = self.process.wait(wait)
-        except subprocess.TimeoutExpired:
-            return None
-        return (f"was killed by signal {-code}" if code < 0 else f"exited with code {code}") + self.last_output()
 
-    def last_output(self) -> str:
-        with self.log.open("rb") as log:
-            log.seek(max(0, self.log.stat().st_size - 4000))
-            lines = log.read().decode(errors="replace").strip().splitlines()[-6:]
-        return "".join(f"\n  | {printable(clip(line, 300))}" for line in lines)
+def why_not_isolated() -> str | None:
+    """Why this system gives a sandbox no namespaces, or None if it does."""
+    with Sandbox(Isolation()) as trial:
+        return trial.refusal

@@ -1,5 +1,6 @@
 """Starts Blender with the probe inside it, and asks the probe things."""
 
+import compileall
 import importlib.util
 import json
 import secrets
@@ -53,14 +54,19 @@ class Blender:
         self.timeout = timeout
         self._sandbox = sandbox
         self._token = secrets.token_hex(16)
-        self._socket = socket.create_server(("127.0.0.1", 0))
+        self._socket = sandbox.new_socket()
+        self._socket.bind(("127.0.0.1", 0))
+        self._socket.listen()
+        self.port: int = self._socket.getsockname()[1]
         self._replies: BinaryIO | None = None
-        address = f"{self._socket.getsockname()[1]} {self._token}"
+        address = f"{self.port} {self._token}"
         try:
             self.child = sandbox.spawn("Blender", command, {**(env or {}), "BLENDCHECK_PROBE": address})
         except CannotRun:
             self._socket.close()
             raise
+        if sandbox.has_own_network and not sys.dont_write_bytecode:  # What Blender compiles there is thrown away.
+            compileall.compile_dir(PROBE.parent, quiet=2)
 
     def __enter__(self) -> Self:
         return self
@@ -71,6 +77,7 @@ class Blender:
     def ask(self, request: Request[Answer]) -> Answer:
         """Have the probe answer a request, on Blender's main thread."""
         replies = self._replies = self._replies or self._accept()
+        self.child.begin_request()
         try:
             self._socket.settimeout(self.timeout)
             self._socket.sendall(json.dumps([name_of(type(request)), vars(request)]).encode() + b"\n")

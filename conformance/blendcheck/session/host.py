@@ -3,16 +3,26 @@
 import importlib.machinery
 import importlib.util
 import re
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from blendcheck.client.connection import Connection
-from blendcheck.model.config import Config
+from blendcheck.client.reply import parse_json
+from blendcheck.model.config import Config, HeaderFile
 from blendcheck.model.errors import CannotRun, Lost
+from blendcheck.model.jsontree import follow
 from blendcheck.model.requests.addon import Start
-from blendcheck.sandbox.sandbox import Child, Sandbox
+from blendcheck.sandbox.child import Child
+from blendcheck.sandbox.namespaces import Isolation
+from blendcheck.sandbox.sandbox import Sandbox, find_program, why_not_isolated
 from blendcheck.session.blender import Blender
+
+HEADER_SECONDS = 5
+MAX_HEADER_FILE = 2**16
 
 
 class Host:
@@ -21,12 +31,12 @@ class Host:
     def __init__(self, config: Config) -> None:
         addon = _locate_addon(config)
         self.config = config
-        self.sandbox = Sandbox()
+        self.sandbox = Sandbox(_isolation(config, Path(addon["path"])))
         self._connection: Connection | None = None
         settings = config.blender
         try:
             ports = {name: self.sandbox.claim_port() for name in ("port", "port2")}
-            self.variables = {**ports, "tmp": str(self.sandbox.work)}
+            self.variables = {**ports, "tmp": str(self.sandbox.work), "home": str(self.sandbox.home)}
             self.blender = Blender(
                 self.sandbox,
                 executable=settings.executable and self._program(settings.executable),
@@ -34,7 +44,7 @@ class Host:
                 env=self._expand_all(settings.env),
                 timeout=max(config.timeout, 60),
             )
-            self._children: dict[str, Child] = {"Blender": self.blender.child}
+            self.children: dict[str, Child] = {"Blender": self.blender.child}
             if not config.server.wait_for_addon:
                 self._launch_server()
         except BaseException:
@@ -49,12 +59,16 @@ class Host:
         if self._connection is None:
             self._started.result()
             server = self.config.server
-            url = server.url and self.expand(server.url)
-            self._connection = Connection(self._children, url, self._expand_all(server.headers), self.config.timeout)
+            self._connection = Connection(self.sandbox, self.children, self.url, self._headers, self.config.timeout)
             self.blender.timeout = self.config.timeout
             for step in server.setup:
                 self._set_up(self._connection, step.command, step.params)
         return self._connection
+
+    @property
+    def url(self) -> str | None:
+        url: str | None = self.expand(self.config.server.url)
+        return url
 
     def expand(self, value: Any) -> Any:
         """Fill in the placeholders, in strings at any depth."""
@@ -92,7 +106,31 @@ class Host:
             program, *arguments = server.command
             command = [self._program(program), *map(self._argument, arguments)]
             env = self._expand_all(server.env)
-            self._children["the server"] = self.sandbox.spawn("the server", command, env, piped=not server.url)
+            cwd = self.config.resolve(self.expand(server.cwd)) if server.cwd else None
+            self.children["the server"] = self.sandbox.spawn("the server", command, env, piped=not server.url, cwd=cwd)
+
+    def _headers(self) -> dict[str, str]:
+        return {
+            name: self.expand(value) if isinstance(value, str) else self._read_header(name, value)
+            for name, value in self.config.server.headers.items()
+        }
+
+    def _read_header(self, name: str, source: HeaderFile) -> str:
+        """Read the file as the children see it, since one of them may have written it."""
+        path = self.config.resolve(self.expand(source.file))
+        deadline = time.monotonic() + min(self.config.timeout, HEADER_SECONDS)
+        while True:
+            with (
+                suppress(OSError),
+                self.sandbox.as_seen_inside(path).open(encoding="utf-8-sig", errors="replace") as file,
+            ):
+                text = file.read(MAX_HEADER_FILE)
+                if value := str(follow(parse_json(text), source.key) or "") if source.key else text.strip():
+                    return source.prefix + value
+            if time.monotonic() > deadline:
+                lack = f"has no {source.key!r}" if source.key else "is empty"
+                raise CannotRun(f"{self.config.path}: server.headers.{name}: {path} cannot be read or {lack}")
+            time.sleep(0.02)
 
     def _set_up(self, connection: Connection, tool: str, params: dict[str, Any]) -> None:
         try:
@@ -116,6 +154,26 @@ class Host:
         if re.search(r"\.(py|[mc]?[jt]s|jar|dll|sh)$", text) and (self.config.root / text).is_file():
             return str(self.config.root / text)
         return text
+
+
+def isolation_notice(config: Config) -> str | None:
+    """The line for a run to print if Linux refuses the namespaces that its config expects."""
+    if sys.platform == "linux" and config.sandbox.namespaces and (reason := why_not_isolated()):
+        return f"note: this system refuses namespaces ({reason}), so the server can reach your files and network"
+    return None
+
+
+def _isolation(config: Config, addon: Path) -> Isolation | None:
+    if not config.sandbox.namespaces:
+        return None
+    server, blender = config.server, config.blender
+    command = server.command or []
+    named = [
+        config.root / config.expand(word) for word in (*command, server.cwd, blender.executable, blender.python) if word
+    ]
+    programs = [find_program(name) for name in command[:1]]
+    places = [config.root, addon, Path(sys.prefix), *named, *(path.parent for path in (*named, *programs) if path)]
+    return Isolation(config.sandbox.network, [config.resolve(folder) for folder in config.sandbox.folders], places)
 
 
 def _locate_addon(config: Config) -> dict[str, Any]:

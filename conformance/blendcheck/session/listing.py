@@ -8,6 +8,7 @@ from typing import Any
 
 from blendcheck.client.connection import Connection
 from blendcheck.model.config import Config
+from blendcheck.sandbox.namespaces import Isolation
 from blendcheck.sandbox.sandbox import Sandbox
 from blendcheck.session.host import Host
 
@@ -21,11 +22,12 @@ def list_tools(
     if config:
         with closing(Host(config)) as host:
             return host.connect().list_tools()
-    with Sandbox() as sandbox:
+    # A command such as `npx` needs the network, but not the user's processes, nor to change their files.
+    with Sandbox(Isolation(network=True, sources=[Path.cwd()]) if command else None) as sandbox:
         children = {}
-        if command:  # The user typed it, so it runs as it would in their shell.
+        if command:  # The user typed it, so it gets their environment and folder.
             children["the server"] = sandbox.spawn("the server", command, os.environ, piped=True, cwd=Path.cwd())
-        with closing(Connection(children, url, {}, TIMEOUT)) as connection:
+        with closing(Connection(sandbox, children, url, dict, TIMEOUT)) as connection:
             try:
                 return connection.list_tools()
             finally:

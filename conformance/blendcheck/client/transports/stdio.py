@@ -4,11 +4,11 @@ import contextlib
 import json
 import subprocess
 import threading
+from collections.abc import Mapping
 from queue import SimpleQueue
 from typing import IO, Any
 
-from blendcheck.client.reply import parse_json
-from blendcheck.client.transports import MAX_MESSAGE_BYTES, OVERSIZED, Ended, Inbox, Junk
+from blendcheck.client.transports import MAX_MESSAGE_BYTES, OVERSIZED, Ended, Inbox, read_message
 
 
 class Stdio:
@@ -19,7 +19,7 @@ class Stdio:
         threading.Thread(target=_read, args=(process.stdout, inbox), daemon=True).start()
         threading.Thread(target=_write, args=(process.stdin, self._outbox), daemon=True).start()
 
-    def send(self, message: dict[str, Any]) -> None:
+    def send(self, message: dict[str, Any], headers: Mapping[str, str]) -> None:
         self._outbox.put(json.dumps(message).encode() + b"\n")
 
     def close(self) -> None:
@@ -31,9 +31,8 @@ def _read(stdout: IO[bytes], inbox: Inbox) -> None:
         while line := stdout.readline(MAX_MESSAGE_BYTES + 1):
             if len(line) > MAX_MESSAGE_BYTES:
                 return inbox.put(OVERSIZED)
-            message = parse_json(text := line.decode(errors="replace").strip())
-            if text:
-                inbox.put(message if isinstance(message, dict) and message.get("jsonrpc") == "2.0" else Junk(text))
+            if text := line.decode(errors="replace").strip():
+                inbox.put(read_message(text))
     return inbox.put(Ended("closed its stdout"))
 
 
