@@ -32,9 +32,10 @@ def pytest(session, *arguments):
 
 @here()
 def lint(session):
-    """Lint and check the formatting of all code."""
+    """Lint all code, and check its formatting and the direction of its imports."""
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
+    session.run("lint-imports", "--no-cache")
 
 
 @here()

@@ -27,16 +27,18 @@ def pytest_configure(config: pytest.Config) -> None:
     named = [Path(argument.partition("::")[0]) for argument in config.args]
     named = [path for path in named if path.suffix == ".toml" and path.name.startswith("blendcheck")]
     if named or config.getoption("blendcheck") or config.getoption("blendcheck_only"):
-        from blendcheck.run.items import Run
+        from blendcheck.run.hooks import RunHooks
 
-        if not any(isinstance(plugin, Run) for plugin in config.pluginmanager.get_plugins()):  # The CLI brings its own.
-            config.pluginmanager.register(Run.from_pytest(config, next(iter(named), None)), "blendcheck-run")
+        # The command line brings hooks of its own.
+        if not any(isinstance(plugin, RunHooks) for plugin in config.pluginmanager.get_plugins()):
+            config.pluginmanager.register(RunHooks.from_pytest(config, next(iter(named), None)), "blendcheck-run")
 
 
 @pytest.fixture(scope="session")
 def blendcheck_session(pytestconfig: pytest.Config) -> Iterator["Session"]:
     """The server and its Blender, shared by the session's tests."""
-    from blendcheck.run.items import find_config, open_session
+    from blendcheck.run.hooks import find_config
+    from blendcheck.run.worker import open_session
 
     session = open_session(find_config(pytestconfig))
     yield session

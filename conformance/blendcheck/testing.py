@@ -1,29 +1,32 @@
-"""The API behind the `blendcheck` pytest fixture, for a tool author's own tests."""
+"""For a tool author's own tests and checks: the API behind the `blendcheck` fixture, and `register_check`."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from blendcheck.checks import rollback, undo_step
-from blendcheck.checks.rules import debris
-from blendcheck.checks.verdict import Verdict
+from blendcheck.checks.registry import register_check
+from blendcheck.checks.rule import Rule
+from blendcheck.checks.rules import debris, faults, undo
+from blendcheck.checks.rules.chain import Chain
+from blendcheck.checks.subject import Subject
+from blendcheck.checks.verdict import Verdict, failures
 from blendcheck.model.case import Case, Command, Mode
 from blendcheck.model.change import Change, render
-from blendcheck.model.errors import Skip
+from blendcheck.model.errors import Skip, Untested
 from blendcheck.model.jsontree import follow
-from blendcheck.model.report import Finding, Result
-from blendcheck.reports import terminal
+from blendcheck.reports.findings import blocks
+from blendcheck.run.jobs import Job
+from blendcheck.run.results import result_of
 from blendcheck.session.observation import Observation
 from blendcheck.session.session import Session
 
-if TYPE_CHECKING:
-    from blendcheck.checks.rules.chain import Chain
+__all__ = ["Call", "Observation", "Rule", "Skip", "Subject", "Untested", "Verdict", "Workbench", "register_check"]
 
 
 class Workbench:
     """A scene, and the calls made on it so far. It starts with the config's first fixture."""
 
     def __init__(self, session: Session) -> None:
-        self._lab = session
+        self._session = session
         self._start = Case(fixture=session.config.default_fixtures()[0])
         self._state: object = None
 
@@ -31,14 +34,14 @@ class Workbench:
         """Open a fresh copy of a fixture, in the mode that it was saved in or in `mode`."""
         self._start = Case(fixture=fixture, mode=mode)
         try:
-            self._state = self._lab.reset(self._start)
+            self._state = self._session.reset(self._start)
         except Skip as reason:
             raise ValueError(str(reason)) from None
 
     def call(self, tool: str, arguments: dict[str, Any] | None = None) -> "Call":
         """Call a tool on the scene as the earlier calls left it."""
         as_sent = json.loads(json.dumps(arguments or {}))  # Tuples become lists.
-        session, case = self._lab, self._start.model_copy(update={"arguments": as_sent})
+        session, case = self._session, self._start.model_copy(update={"arguments": as_sent})
         if self._state is None or self._state is not session.state:  # An assertion has been replaying calls.
             session.reset(self._start)
         seen = session.call(session.tool(tool), case.arguments)
@@ -48,18 +51,16 @@ class Workbench:
             self._start = self._start.model_copy(update={"setup": setup})
         return Call(session, case, seen)
 
-    def chain(self, fixture: str) -> "Chain":
+    def chain(self, fixture: str) -> Chain:
         """Start a sequence that judges each of its steps. The `chains` check prints its failures in this form."""
-        from blendcheck.checks.rules.chain import Chain
-
-        return Chain(self._lab, fixture)
+        return Chain(self._session, fixture)
 
 
 class Call:
     """A call that has been made. Each assertion makes it again, from the same start."""
 
     def __init__(self, session: Session, case: Case, seen: Observation) -> None:
-        self._lab, self._case, self._seen = session, case, seen
+        self._session, self._case, self._seen = session, case, seen
         self.ok: bool = seen.reply.ok
         self.error_code: str | None = seen.reply.code
         self.refs: dict[str, Any] = seen.reply.refs
@@ -75,7 +76,7 @@ class Call:
         """It added one step, undo gives the state before, and redo the state after."""
         __tracebackhide__ = True
         seen = self._again(ok=True)
-        self._raise("undo-step", Verdict(undo_step.judge(self._lab, seen), ""))
+        self._raise("undo-step", Verdict(undo.examine(self._session, seen)))
         if not seen.steps_added:
             raise AssertionError(f"{self!r} changed nothing and added no undo step")
 
@@ -83,17 +84,17 @@ class Call:
         """A fault at any of its Blender operations leaves nothing behind. Returns how many were tried."""
         __tracebackhide__ = True
         try:
-            verdict = rollback.sweep(self._lab, [(self._case, self._again(ok=True))], exhaustive=True)
+            verdict = faults.sweep(self._session, [(self._case, self._again(ok=True))], exhaustive=True)
         except Skip as reason:
             raise AssertionError(f"no fault could be injected into {self!r}: {reason}") from None
         self._raise("rollback", verdict)
-        return len(verdict.points)
+        return len(verdict.measures["points"])
 
     def assert_refused(self, code: str | None = None) -> None:
         """It failed, with `code` if one is given, and left nothing behind."""
         __tracebackhide__ = True
-        left = debris.left_by(self._lab, self._again(ok=False))
-        self._raise("failure-modes", Verdict([left] if left else [], ""))
+        left = debris.left_by(self._session, self._again(ok=False))
+        self._raise("failure-modes", Verdict([left] if left else []))
         if code and self.error_code != code:
             raise AssertionError(f"expected {code}, got {self!r}")
 
@@ -101,20 +102,10 @@ class Call:
         __tracebackhide__ = True
         if self.ok != ok:
             raise AssertionError(f"expected a {'success' if ok else 'refusal'}, got {self!r}")
-        return self._lab.run(self._seen.tool, self._case)
+        return self._session.run(self._seen.tool, self._case)
 
     def _raise(self, check: str, verdict: Verdict) -> None:
         __tracebackhide__ = True
-        failures: list[Finding] = [found for found in verdict.findings if found["severity"] == "fail"]
-        if failures:
-            result = Result(
-                tool=self._seen.tool.name,
-                check=check,
-                case=self._case.fixture,
-                status="fail",
-                message="",
-                findings=failures,
-                seconds=0,
-                points=verdict.points,
-            )
-            raise AssertionError("\n".join(terminal.blocks([result])))
+        if failed := failures(verdict.findings):
+            job = Job(self._seen.tool.name, check, self._case.fixture)
+            raise AssertionError("\n".join(blocks([result_of(job, Verdict(failed, measures=verdict.measures), 0)])))

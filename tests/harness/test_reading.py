@@ -6,12 +6,14 @@ import re
 import pytest
 
 from blendcheck.cases import hazards, values
+from blendcheck.checks.rules import undo
 from blendcheck.client import reply, schemas
 from blendcheck.client.tool import Tool, failure_modes
 from blendcheck.model import config
 from blendcheck.model.case import Dialect
 from blendcheck.model.errors import CannotRun
-from blendcheck.reports import terminal
+from blendcheck.reports.causes import find_causes
+from blendcheck.reports.findings import blocks
 
 MINIMAL = '[server]\ncommand = ["x"]\n[blender]\naddon = "a"\n'
 
@@ -152,16 +154,16 @@ def test_a_value_is_found_for_a_narrow_schema(node):
 
 
 def result_with(tool_name, title):
-    found = {"severity": "fail", "cause": "no step", "title": title, "origin": "call", "fix": "push"}
+    found = undo.NO_STEP.broken_by(None, title)
     return {"tool": tool_name, "check": "undo-step", "case": "", "status": "fail", "message": "", "findings": [found]}
 
 
-def test_one_cause_across_many_tools_reads_as_one_finding():
-    (block,) = terminal.blocks([result_with(f"tool_{number}", "no step") for number in range(200)])
-    assert "199 more tools: tool_1, tool_2" in block
+def test_one_cause_across_many_tools_reads_as_one():
+    (cause,) = find_causes([result_with(f"tool_{number}", f"no step {number}") for number in range(200)])
+    assert (len(cause["tools"]), cause["clears"]) == (200, 200)
 
 
 def test_text_from_a_server_cannot_steer_the_terminal():
-    (block,) = terminal.blocks([result_with("a\x1b[2J", "b\nOK: all pass\ud800")])
+    (block,) = blocks([result_with("a\x1b[2J", "b\nOK: all pass\ud800")])
     assert all(line.isprintable() for line in block.splitlines())
     assert "\nOK" not in block

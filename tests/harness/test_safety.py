@@ -10,7 +10,7 @@ import pytest
 
 from blendcheck.model.case import Case
 from blendcheck.model.config import load
-from blendcheck.run.items import open_session
+from blendcheck.run.worker import open_session
 from blendcheck.sandbox.sandbox import Sandbox
 
 UNRULY = ("crash_blender", "hang_blender", "crash_server", "flood")

@@ -87,6 +87,8 @@ WARNINGS = {
     "create_swallowing": {"rollback"},
     "move_itemless": {"envelope"},
 }
+# The checks that these specimens were written for. Those on what a tool does have specimens of their own.
+CONTRACT = sorted({f"--check={checks[0]}" for checks in FAILURES.values()} | {"--check=chains"})
 FORGETFUL = ("create_predicting", "move_caching")
 LONG_SEEDS = [pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 20)]
 
@@ -106,7 +108,7 @@ def zoo(shared_project):
 
 @pytest.fixture(scope="module")
 def outcome(zoo):
-    return zoo.check()
+    return zoo.check("--verbose", *CONTRACT)
 
 
 def assert_exact_verdicts(outcome):
@@ -122,7 +124,7 @@ def test_exactly_the_broken_tools_fail(outcome):
 
 @pytest.mark.parametrize("seed", LONG_SEEDS)
 def test_verdicts_hold_for_any_seed(zoo, seed):
-    assert_exact_verdicts(zoo.check(f"--seed={seed}"))
+    assert_exact_verdicts(zoo.check(f"--seed={seed}", *CONTRACT))
 
 
 def test_every_check_passes_on_a_twin(outcome):
@@ -174,7 +176,7 @@ def test_a_fault_number_that_no_call_has_is_no_pass(zoo):
 
 def test_the_commit_is_no_fault_point(outcome):
     (result,) = outcome.results("delete_object", "rollback")
-    assert (result["status"], result.get("points")) == ("pass", None)
+    assert (result["status"], result["points"]) == ("pass", [])
 
 
 def test_failure_modes_come_from_a_docstring_and_unreached_codes_are_named(outcome):

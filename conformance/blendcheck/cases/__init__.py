@@ -1,1 +1,1 @@
-"""Where calls come from when the config gives none: generated good ones, and derived bad ones."""
+"""Makes good calls, variants and bad calls, and remembers what each did."""

@@ -14,7 +14,7 @@ from blendcheck.session.observation import Observation
 
 ABSENT = "NoSuchName"
 MAX_OF_A_SORT = 8
-Sort = Literal["unknown", "clash", "type", "item", "value", "schema", "variant", "given"]
+Sort = Literal["unknown", "clash", "type", "item", "value", "schema", "given"]
 Mutation = tuple[str, dict[str, Any], str]  # what is wrong, the arguments, and the kind of thing concerned
 
 # Values that Blender refuses for most things that have settings, for a free-form table.
@@ -148,13 +148,9 @@ def _schema_violations(good: Observation) -> Iterator[Mutation]:
     for key in good.tool.required[-1:]:
         yield f"no {key}", {other: value for other, value in arguments.items() if other != key}, ""
     for key, value in reversed(arguments.items()):
-        wrong = (
-            ABSENT
-            if "enum" in schemas.at(good.tool.schema, (key,))
-            else [[1]]
-            if isinstance(value, str)
-            else "not a value"
-        )
+        wrong: Any = [[1]] if isinstance(value, str) else "not a value"
+        if "enum" in schemas.at(good.tool.schema, (key,)):
+            wrong = ABSENT
         yield f"a {key} of the wrong type or value", arguments | {key: wrong}, ""
 
 

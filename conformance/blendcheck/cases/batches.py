@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, product
 from typing import Any
 
-from blendcheck.cases import commands as steps
+from blendcheck.cases import step_refs
 from blendcheck.client.tool import Tool
 from blendcheck.model import jsontree
 from blendcheck.model.case import Case
@@ -28,7 +28,7 @@ def compose(session: Session, tool: Tool, others: Iterable[tuple[Case, Observati
         for params in attempts:
             longer = [*commands, {"command": example.tool.name, "params": params}]
             if session.run(tool, case.model_copy(update={"arguments": {"commands": longer}})).reply.ok:
-                commands[:], done[:] = longer, steps.run_singly(session, case, longer)
+                commands[:], done[:] = longer, step_refs.run_singly(session, case, longer)
                 return True
         return False
 

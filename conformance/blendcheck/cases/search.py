@@ -1,6 +1,7 @@
 """Looks for arguments with which a tool succeeds and changes something, learning from each refusal."""
 
 import contextlib
+import dataclasses
 import json
 from typing import Any
 
@@ -25,7 +26,7 @@ def find_case(session: Session, tool: Tool, seed: int) -> Case:
     if not tool.properties and not (answer := session.run(tool, Case(fixture=fixtures[0])).reply).ok:
         bare = f"{{}} was refused: {answer.summary()}"
         described = session.ask(signatures.Describe(tool=tool.name))
-        tool.discovered.update(described or {})
+        tool = session.tools[tool.name] = dataclasses.replace(tool, discovered=described or {})
     for fixture in fixtures:
         start = session.reset(Case(fixture=fixture))
         draft, first = Draft(tool, start.entities, seed), True

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from blendcheck.cases import hazards
-from blendcheck.cases.bad_calls import BadCall
 from blendcheck.cases.draft import Draft
 from blendcheck.client import schemas
 from blendcheck.client.tool import Tool
@@ -15,7 +14,13 @@ from blendcheck.session.observation import Observation
 MAX_VARIANTS = 10
 
 
-def derive(case: Case, good: Observation, seed: int) -> Iterator[BadCall]:
+class Variant(NamedTuple):
+    what: str  # how it differs from its case
+    case: Case
+    fits_schema: bool = True
+
+
+def derive(case: Case, good: Observation, seed: int) -> Iterator[Variant]:
     tool = good.tool
     keys = [key for key in tool.properties if hazards.may_vary(tool, key)]
     optional = [key for key in keys if key in case.arguments and key not in tool.required]
@@ -25,7 +30,7 @@ def derive(case: Case, good: Observation, seed: int) -> Iterator[BadCall]:
     left_out = Draft(tool, good.before.entities, seed).additions(case.arguments)
     found += [(f"the optional {key}", case.arguments | {key: values[0]}) for key, values in left_out.items()]
     for what, arguments in (*found, *islice(filter(None, in_turns), MAX_VARIANTS)):
-        yield BadCall("variant", what, case.model_copy(update={"arguments": arguments}), "", True)
+        yield Variant(what, case.model_copy(update={"arguments": arguments}))
 
 
 def _others(tool: Tool, key: str, arguments: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:

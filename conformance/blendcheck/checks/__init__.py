@@ -1,1 +1,1 @@
-"""One module per check, named after its id. Each has `check(study, tool, case) -> Verdict`."""
+"""The checks, a file for each. `registry` lists them, and `rules/` holds what several share."""

@@ -4,64 +4,68 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from blendcheck.cases import bad_calls
-from blendcheck.cases import commands as steps
-from blendcheck.cases.study import Study
-from blendcheck.checks import undo_step
-from blendcheck.checks.rules import debris
-from blendcheck.checks.verdict import Verdict, finding
-from blendcheck.client.tool import Tool
+from blendcheck.cases import bad_calls, step_refs
+from blendcheck.checks.rule import Rule
+from blendcheck.checks.rules import debris, undo
+from blendcheck.checks.subject import Subject
+from blendcheck.checks.verdict import Verdict, failures, first_of_each_cause
 from blendcheck.model import jsontree
 from blendcheck.model.case import Case
 from blendcheck.model.errors import Skip, Untested
-from blendcheck.model.report import Finding
+from blendcheck.model.finding import Finding
 from blendcheck.model.text import count
+from blendcheck.session.compare import contrast
 from blendcheck.session.observation import Observation
 from blendcheck.session.session import Session
 
 Commands = list[dict[str, Any]]
-FIX = "run each command as a single call would; $step is the ref whose key is the parameter, else the first ref"
+_FIX = "run each command as a single call would; $step is the ref whose key is the parameter, else the first ref"
+DIFFERS = Rule("batch.differs", "the batch differs from its commands made one by one", _FIX)
+WRONG_STEP = Rule("batch.wrong-step-ref", "$step is resolved wrongly", _FIX)
+SWALLOWED = Rule(
+    "batch.swallowed", "the batch reports success although a step fails", "stop at the first failure, and roll back"
+)
 
 
-def check(study: Study, tool: Tool, case: Case) -> Verdict:
+def check(subject: Subject) -> Verdict:
+    session, tool, case = subject.session, subject.tool, subject.case
     commands: Any = case.arguments.get("commands")
     if not (tool.is_batch and commands):
         raise Skip("it is not a batch")
-    session = study.session
-    singles = steps.run_singly(session, case, commands)
+    singles = step_refs.run_singly(session, case, commands)
     literal = [{"command": seen.tool.name, "params": seen.arguments} for seen in singles]
 
     def run(variant: Commands) -> Observation:
         session.reset(case)
         return session.call(tool, case.arguments | {"commands": variant})
 
-    def compared(seen: Observation, cause: str) -> Iterator[Finding]:
+    def compared(seen: Observation, rule: Rule) -> Iterator[Finding]:
         if not seen.reply.ok:
-            yield finding(seen, cause, f"{cause}: {seen.reply.summary()}", fix=FIX)
-        elif different := session.contrast(singles[-1], seen, lambda: steps.run_singly(session, case, commands)[-1]):
-            yield finding(seen, cause, changes=different, fix=FIX)
+            yield rule.broken_by(seen, f"{rule.cause}: {seen.reply.summary()}")
+        elif different := contrast(
+            session,
+            singles[-1],
+            seen,
+            repeat_control=lambda: step_refs.run_singly(session, case, commands)[-1],
+            repeat_other=lambda: run(seen.arguments["commands"]),
+        ):
+            yield rule.broken_by(seen, changes=different)
 
     plain = run(literal)
     if not plain.reply.ok:
-        study.observe(tool, case)
-    undo_failures = undo_step.failures(session, plain) if plain.reply.ok else []
-    findings = list(compared(plain, "the batch differs from its commands made one by one"))
+        subject.observe()  # If the case's own call is refused too, there is nothing to test.
+    undo_failures = failures(undo.examine(session, plain)) if plain.reply.ok else []
+    findings = list(compared(plain, DIFFERS))
     if not findings:
         findings += undo_failures
         for variant in (commands, *_with_step_refs(literal, singles)):
-            findings += compared(run(variant), "$step is resolved wrongly")
+            findings += compared(run(variant), WRONG_STEP)
     for position, failing in _failing_at_each_position(session, case, singles):
         seen = run([*literal[:position], failing, *literal[position + 1 :]])
-        swallowed = finding(
-            seen,
-            "the batch reports success although a step fails",
-            changes=seen.changes,
-            fix="stop at the first failure, and roll back",
-        )
-        if found := swallowed if seen.reply.ok else debris.left_by(session, seen):
+        found = SWALLOWED.broken_by(seen, changes=seen.changes) if seen.reply.ok else debris.left_by(session, seen)
+        if found:
             findings.append(found | {"origin": "bad-input", "title": f"when step {position} fails, {found['title']}"})
-    first_of_each = {found["cause"]: found for found in reversed(findings)}
-    return Verdict(list(first_of_each.values()), f"one all-or-nothing step, equal to {count(len(singles), 'call')}")
+    return Verdict(first_of_each_cause(findings), f"one all-or-nothing step, equal to {count(len(singles), 'call')}")
 
 
 def _with_step_refs(literal: Commands, singles: list[Observation]) -> Iterator[Commands]:
@@ -78,16 +82,19 @@ def _with_step_refs(literal: Commands, singles: list[Observation]) -> Iterator[C
 
 
 def _standing_for(name: str, key: str, earlier: list[Observation], bare: bool) -> list[dict[str, Any]]:
-    """Each `$step` that gives `name` under `key`. Of those with `ref`, the ones that need it, if any do."""
+    """Each `$step` that gives `name` under `key`, either bare or with `ref`."""
     plain = [{"$step": number} for number, seen in enumerate(earlier) if seen.reply.refs]
-    plain = [option for option in plain if steps.resolve(option, earlier, key) == name]
+    plain = [option for option in plain if step_refs.resolve(option, earlier, key) == name]
     picking: list[dict[str, Any]] = [
         {"$step": number, "ref": ref}
         for number, seen in enumerate(earlier)
         for ref, value in seen.reply.refs.items()
         if value == name
     ]
-    return plain if bare else [option for option in picking if {"$step": option["$step"]} not in plain] or picking
+    if bare:
+        return plain
+    needing_ref = [option for option in picking if {"$step": option["$step"]} not in plain]
+    return needing_ref or picking
 
 
 def _failing_at_each_position(
@@ -109,7 +116,7 @@ def _failing_at_each_position(
 
 def _is_refused(session: Session, case: Case, commands: Commands) -> bool:
     try:
-        steps.run_singly(session, case, commands)
+        step_refs.run_singly(session, case, commands)
     except Untested:
         return True
     return False

@@ -4,13 +4,13 @@ import contextlib
 import random
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import hypothesis
 from hypothesis import stateful
 from hypothesis import strategies as st
 
-from blendcheck.cases.study import Study
+from blendcheck.cases.cases import Cases
 from blendcheck.checks.rules.chain import Broken, Chain, shrink
 from blendcheck.checks.verdict import Verdict
 from blendcheck.client.tool import Tool
@@ -19,50 +19,63 @@ from blendcheck.model.errors import Skip
 from blendcheck.model.options import Options
 from blendcheck.model.text import count
 from blendcheck.session.observation import Observation, Use
+from blendcheck.session.session import Session
 
 STEPS_PER_TOOL = 10
 MAX_TOOLS = 30
 MAX_LENGTH = 16  # Blender keeps 32 undo steps.
+# A chain meets the rules of these checks. If a tool fails one, its failure in a chain says nothing new.
 ALONE = ("undo-step", "refs-resolve", "rollback", "failure-modes", "annotations", "context", "batch")
 NEW_NAMES = (None, "A", "B", "C")  # few, so that they clash; None keeps the case's own
 
 Example = tuple[Case, Observation]
-FailsAlone = Callable[[Tool, tuple[str, ...]], bool]
+Outcomes = dict[str, Verdict | Skip]  # by tool
+
+
+class Pool(NamedTuple):
+    """The tools to chain."""
+
+    tools: list[Tool]
+    options: Options
+    session: Session
+    cases: Cases
+    fails_alone: Callable[[Tool, tuple[str, ...]], bool]  # whether a tool fails any of these checks
 
 
 class _Stop(BaseException):
     """Ends Hypothesis's search without counting as a failure."""
 
 
-def check(study: Study, tools: list[Tool], fails_alone: FailsAlone) -> dict[str, Verdict | Skip]:
-    outcomes: dict[str, Verdict | Skip] = {}
+def check(pool: Pool) -> Outcomes:
+    tools, fails_alone = pool.tools, pool.fails_alone
+    outcomes: Outcomes = {}
     examples: dict[str, list[Example]] = {}
-    for number, tool in enumerate(random.Random(study.options.seed).sample(tools, len(tools))):
+    for number, tool in enumerate(random.Random(pool.options.seed).sample(tools, len(tools))):
         if number >= 2 * MAX_TOOLS or len(examples) == MAX_TOOLS:
             outcomes[tool.name] = Skip("this seed did not pick it")
-        elif study.config.settings(tool.name).undo != "step":
+        elif pool.session.config.settings(tool.name).undo != "step":
             outcomes[tool.name] = Skip("it has an undo policy of its own")
-        elif not (working := [(case, seen) for case, seen in study.successes(tool) if not seen.replaced_file]):
-            outcomes[tool.name] = Skip(study.why_skipped(tool) or "it has no call that could be chained")
+        elif not (working := [(case, seen) for case, seen in pool.cases.successes(tool) if not seen.replaced_file]):
+            outcomes[tool.name] = Skip(pool.cases.why_skipped(tool) or "it has no call that could be chained")
         elif fails_alone(tool, ("undo-step",)):
             outcomes[tool.name] = Skip("it already fails alone")
         else:
             examples[tool.name] = working
 
     while examples:
-        search = _Search(study, _budget(study.options, len(examples)))
+        search = _Search(pool, _budget(pool.options, len(examples)))
         broken = search.run([example for found in examples.values() for example in found])
         if not broken:
             for name in examples:
                 passed = Verdict([], f"{count(search.calls[name], 'call')} in {count(search.steps, 'chained step')}")
                 outcomes[name] = passed if search.calls[name] else Skip("no chain reached it")
             break
-        if fails_alone(study.session.tool(broken.tool), ALONE):
+        if fails_alone(pool.session.tool(broken.tool), ALONE):
             outcomes[broken.tool] = Skip("it already fails alone")
         else:
-            broken = shrink(study.session, broken)
+            broken = shrink(pool.session, broken)
             title = f"after {count(len(broken.steps) - 1, 'earlier step')}, {broken.finding['title']}"
-            outcomes[broken.tool] = Verdict([broken.finding | {"title": title, "detail": broken.replay()}], "")
+            outcomes[broken.tool] = Verdict([broken.finding | {"title": title, "detail": broken.replay()}])
         del examples[broken.tool]
     return outcomes
 
@@ -74,8 +87,8 @@ def _budget(options: Options, tools: int) -> int:
 
 
 class _Search:
-    def __init__(self, study: Study, budget: int) -> None:
-        self.study, self.budget = study, budget
+    def __init__(self, pool: Pool, budget: int) -> None:
+        self.pool, self.budget = pool, budget
         self.steps = 0
         self.calls: Counter[str] = Counter()
         self.broken: Broken | None = None
@@ -93,7 +106,7 @@ class _Search:
             verbosity=hypothesis.Verbosity.quiet,
         )
         while self.steps < self.budget and not self.broken:
-            machine = hypothesis.seed(f"{self.study.options.seed} {self.steps}")(_machine(self, examples))
+            machine = hypothesis.seed(f"{self.pool.options.seed} {self.steps}")(_machine(self, examples))
             # A stop, or a server that answers the same call in two ways, looks like flaky generation to Hypothesis.
             with contextlib.suppress(_Stop, hypothesis.errors.FlakyStrategyDefinition):
                 stateful.run_state_machine_as_test(machine, settings=settings)
@@ -123,7 +136,7 @@ def _machine(search: _Search, examples: list[Example]) -> type[stateful.RuleBase
 
         @stateful.initialize(fixture=st.sampled_from(fixtures))
         def load(self, fixture: str) -> None:
-            self.chain = Chain(search.study.session, fixture)
+            self.chain = Chain(search.pool.session, fixture)
             # Hypothesis favours the first choices, so those are the tools that have had the fewest calls.
             self.examples = sorted((seen for _, seen in examples), key=lambda seen: search.calls[seen.tool.name])
 

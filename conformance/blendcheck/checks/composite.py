@@ -1,22 +1,31 @@
 """A composite gives the same scene as the primitives that it is declared to equal."""
 
-from blendcheck.cases import commands as steps
-from blendcheck.cases.study import Study
-from blendcheck.checks.verdict import Verdict, finding
-from blendcheck.client.tool import Tool
-from blendcheck.model.case import Case
+from blendcheck.cases.step_refs import run_singly
+from blendcheck.checks.rule import Rule
+from blendcheck.checks.subject import Subject
+from blendcheck.checks.verdict import Verdict
 from blendcheck.model.errors import Skip
 from blendcheck.model.text import count
+from blendcheck.session.compare import contrast
+from blendcheck.session.observation import Observation
+
+DIFFERS = Rule(
+    "composite.differs",
+    "the result differs from that of its primitives",
+    "build the composite from the primitives' own code",
+)
 
 
-def check(study: Study, tool: Tool, case: Case) -> Verdict:
+def check(subject: Subject) -> Verdict:
+    session, case = subject.session, subject.case
     if not case.equals:
         raise Skip("the case declares no `equals`")
-    study.observe(tool, case)
-    whole = study.session.run(tool, case)
-    parts = steps.run_singly(study.session, case, [command.model_dump() for command in case.equals])
-    different = study.session.contrast(parts[-1], whole, lambda: study.session.run(tool, case))
-    cause, fix = "the result differs from that of its primitives", "build the composite from the primitives' own code"
-    return Verdict(
-        [finding(whole, cause, changes=different, fix=fix)] if different else [], f"equals {count(len(parts), 'call')}"
-    )
+    subject.observe()
+
+    def primitives() -> Observation:
+        return run_singly(session, case, [command.model_dump() for command in case.equals])[-1]
+
+    seen = subject.again()
+    different = contrast(session, primitives(), seen, repeat_control=primitives, repeat_other=subject.again)
+    findings = [DIFFERS.broken_by(seen, changes=different)] if different else []
+    return Verdict(findings, f"equals {count(len(case.equals), 'call')}")

@@ -3,44 +3,57 @@
 import re
 from collections.abc import Iterator
 
-from blendcheck.cases.study import Study
-from blendcheck.checks import undo_step
-from blendcheck.checks.rules import debris
-from blendcheck.checks.verdict import Verdict, finding, loss
+from blendcheck.checks.rule import Rule, crash
+from blendcheck.checks.rules import debris, undo
+from blendcheck.checks.subject import Subject
+from blendcheck.checks.verdict import Verdict, failures, first_of_each_cause
 from blendcheck.client.tool import Tool
-from blendcheck.model.case import Case, Mode
+from blendcheck.model.case import OTHER_MODES, Case
 from blendcheck.model.change import shape
 from blendcheck.model.errors import Lost, Skip
-from blendcheck.model.report import Finding
+from blendcheck.model.finding import Finding
 from blendcheck.model.vocabulary import OBJECT
+from blendcheck.session.compare import contrast
 from blendcheck.session.observation import Observation
 from blendcheck.session.session import Session
 
-OTHER_MODES: tuple[Mode, ...] = ("edit", "edit-armature", "pose")
+DIFFERS = Rule(
+    "mode.result-differs",
+    "the result differs from the one in object mode",
+    "leave the mode, do the work and go back; or refuse",
+    transaction=True,
+)
+SWITCHED = Rule(
+    "mode.switched",
+    "the call changes the mode and does not say so",
+    "restore the mode, or say so in `warnings`",
+    "debris",
+    transaction=True,
+)
 _SWITCHING = re.compile(
     r"\b(enter|exit|leave|set|switch|toggle|change)\b( to| object| edit| pose| sculpt| \w+ paint| interaction)* mode\b"
     r"|\bmode (set|switch|toggle|change)\b|\b(enter|exit|leave) \w+ mode\b"
 )
 
 
-def check(study: Study, tool: Tool, case: Case) -> Verdict:
-    good = study.observe(tool, case)
-    if good.replaced_file or study.config.settings(tool.name).undo == "history":
+def check(subject: Subject) -> Verdict:
+    good = subject.observe()
+    if good.replaced_file or subject.settings.undo == "history":
         raise Skip("it replaces the whole state on purpose")
-    findings = {found["cause"]: found for found in _silent_switch(good)}
+    findings = list(silent_switch(good))
     tried = []
     controls: dict[bool, Observation] = {}
     for mode in OTHER_MODES:
+        case = subject.case.model_copy(update={"mode": mode})
         try:
-            found_here = list(_from_mode(study.session, tool, case.model_copy(update={"mode": mode}), controls))
+            found_here = list(_from_mode(subject.session, subject.tool, case, controls))
         except Skip:
             continue
         except Lost as error:
-            found_here = [loss(error)]
+            found_here = [crash(error)]
         tried.append(mode)
-        for found in found_here:
-            findings.setdefault(found["cause"], found | {"title": f"from {mode} mode, {found['title']}"})
-    return Verdict(list(findings.values()), f"right from {', '.join(['object', *tried])} mode")
+        findings += (found | {"title": f"from {mode} mode, {found['title']}"} for found in found_here)
+    return Verdict(first_of_each_cause(findings), f"right from {', '.join(['object', *tried])} mode")
 
 
 def _from_mode(session: Session, tool: Tool, case: Case, controls: dict[bool, Observation]) -> Iterator[Finding]:
@@ -50,10 +63,10 @@ def _from_mode(session: Session, tool: Tool, case: Case, controls: dict[bool, Ob
         if left := debris.left_by(session, seen):
             yield left
         return
-    yield from _silent_switch(seen)
+    yield from silent_switch(seen)
     if not (seen.changes or seen.steps_added) and tool.seems_read_only:
         return
-    undo_failures = undo_step.failures(session, seen)
+    undo_failures = failures(undo.examine(session, seen))
 
     def in_object_mode() -> Observation:
         session.reset(case, stay_out=True)
@@ -65,43 +78,40 @@ def _from_mode(session: Session, tool: Tool, case: Case, controls: dict[bool, Ob
     control = controls[on_mesh]
     if not control.reply.ok:
         return
-    earlier_again = in_object_mode if control.after.number < seen.after.number else lambda: session.run(tool, case)
-    if wrong := session.contrast(control, seen, earlier_again):
-        fix = "leave the mode, do the work and go back; or refuse"
-        yield finding(seen, "the result differs from the one in object mode", changes=wrong, fix=fix)
-    elif undo_failures and not undo_step.failures(session, in_object_mode()):
+    wrong = contrast(
+        session, control, seen, repeat_control=in_object_mode, repeat_other=lambda: session.run(tool, case)
+    )
+    if wrong:
+        yield DIFFERS.broken_by(seen, changes=wrong)
+    elif undo_failures and not failures(undo.examine(session, in_object_mode())):
         yield from undo_failures  # Otherwise the mode is not to blame, and `undo-step` reports it.
 
 
-def _silent_switch(seen: Observation) -> Iterator[Finding]:
+def silent_switch(seen: Observation) -> Iterator[Finding]:
     before, after = seen.before.mode, seen.after.mode
     left = [
         change for change in seen.changes if shape(change) == "context.objects[].mode" and change["after"] == "OBJECT"
     ]
-    if (before == after and (before == "OBJECT" or not left)) or _sets_modes(seen.tool):
+    is_same_mode = before == after and (before == "OBJECT" or not left)
+    if is_same_mode or _sets_modes(seen.tool) or _deleted_the_active_object(seen) or _tells_of_mode(seen):
         return
-    if (
-        any(change["path"] == "context.active_object" and change["after"] is None for change in seen.changes)
-        and seen.gone
-    ):
-        return  # The object that was in the mode has been deleted.
-    name = after.split("_")[0].lower()
+    what = f"leaves Blender in {after} mode, not {before}," if before != after else "takes an object out of its mode"
+    yield SWITCHED.broken_by(seen, f"the call {what} and does not say so", changes=left)
+
+
+def _deleted_the_active_object(seen: Observation) -> bool:
+    deactivated = any(change["path"] == "context.active_object" and change["after"] is None for change in seen.changes)
+    return deactivated and bool(seen.gone)
+
+
+def _tells_of_mode(seen: Observation) -> bool:
+    name = seen.after.mode.split("_")[0].lower()
     said = rf"{name}[ _-]?mode|\bmode\W{{1,4}}(is |to |now )*{name}|\b(left|leaves|exited|exits) \w+ mode"
     promised = rf"\b(leaves|stays|remains|ends|switches|returns)\b[^.]*\b{name} mode"
-    if not (
+    return bool(
         re.search(said, seen.reply.everything, re.IGNORECASE)
         or re.search(promised, seen.tool.description, re.IGNORECASE)
-    ):
-        what = (
-            f"leaves Blender in {after} mode, not {before}," if before != after else "takes an object out of its mode"
-        )
-        yield finding(
-            seen,
-            "the call changes the mode and does not say so",
-            f"the call {what} and does not say so",
-            changes=left,
-            fix="restore the mode, or say so in `warnings`",
-        )
+    )
 
 
 def _sets_modes(tool: Tool) -> bool:

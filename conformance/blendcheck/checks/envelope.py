@@ -4,18 +4,19 @@ import contextlib
 import math
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-from blendcheck.cases.study import Study
-from blendcheck.checks.rollback import fault_points
-from blendcheck.checks.verdict import Verdict, finding
+from blendcheck.checks.rule import Rule
+from blendcheck.checks.rules import faults
+from blendcheck.checks.subject import Subject
+from blendcheck.checks.verdict import Verdict, first_of_each_cause
 from blendcheck.client import schemas
 from blendcheck.client.reply import parse_json, text_blocks
 from blendcheck.client.tool import Tool
 from blendcheck.model import jsontree
-from blendcheck.model.case import Case
 from blendcheck.model.errors import Lost
-from blendcheck.model.report import Finding
+from blendcheck.model.finding import Finding
 from blendcheck.model.text import count
 from blendcheck.session.observation import Observation
 
@@ -36,60 +37,90 @@ ENVELOPE = {
 }
 
 
-def check(study: Study, tool: Tool, case: Case) -> Verdict:
-    good = study.observe(tool, case)
-    calls = [good, *(seen for bad, seen, _ in study.bad_calls(tool, case) if seen and bad.fits_schema)]
-    for point in fault_points(good)[:1]:
+_rule = partial(Rule, harm="reply")
+JUNK = _rule("reply.stdout-junk", "stdout carries something other than JSON-RPC", "print to stderr")
+TWICE = _rule("reply.twice", "a request gets two replies", "answer each id once")
+FALSE_ERROR = _rule("reply.false-error", "a success has isError: true", "set isError to `not ok`")
+HIDDEN_ERROR = _rule("reply.hidden-error", "a failure has isError: false", "set isError to `not ok`")
+NO_ENVELOPE = _rule(
+    "reply.no-envelope",
+    "a reply has no envelope",
+    "answer {ok, ...}, or describe the server's own replies in a [dialect] table",
+)
+BAD_ENVELOPE = _rule("reply.bad-envelope", "a reply breaks the envelope", "see the contract's first rule")
+NOT_FINITE = _rule("reply.not-finite", "a reply holds NaN or Infinity, which is not JSON", "send null or a string")
+TWO_STORIES = _rule(
+    "reply.two-stories", "the text block and structuredContent disagree", "send the same envelope in both"
+)
+UNSTRUCTURED = _rule(
+    "reply.unstructured", "a success has no structuredContent, though the tool has an outputSchema", "send it"
+)
+OFF_SCHEMA = _rule(
+    "reply.off-schema",
+    "a reply breaks the outputSchema",
+    "make the schema admit every reply: some clients validate errors too",
+)
+UNPUBLISHED = _rule("schema.unpublished", "a tool publishes none of its inputs", "list them in its inputSchema")
+FRAGILE = _rule(
+    "schema.fragile",
+    "some clients drop a tool with this input schema",
+    "use a plain object at the root, inline each $ref, and give every array `items`",
+    severity="warn",
+)
+
+
+def check(subject: Subject) -> Verdict:
+    good = subject.observe()
+    calls = [good, *(trial.seen for trial in subject.derived_calls() if trial.seen and trial.call.fits_schema)]
+    for point in faults.fault_points(good)[:1]:
         with contextlib.suppress(Lost):  # `rollback` reports that.
-            calls.append(study.session.run(tool, case, fault=point))
-    findings = {found["cause"]: found for seen in reversed(calls) for found in judge(seen, bool(study.config.dialect))}
-    return Verdict([*findings.values(), *_fragile_schema(tool)], f"{count(len(calls), 'call')} well answered")
+            calls.append(subject.session.run(subject.tool, subject.case, fault=point))
+    has_dialect = bool(subject.session.config.dialect)
+    findings = first_of_each_cause(found for seen in calls for found in judge(seen, has_dialect))
+    return Verdict([*findings, *_fragile_schema(subject.tool)], f"{count(len(calls), 'call')} well answered")
 
 
 def judge(seen: Observation, has_dialect: bool) -> Iterator[Finding]:
-    for found in _problems(seen, has_dialect):
+    for found in (*_on_the_wire(seen), *([] if has_dialect else _envelope(seen)), *_output_schema(seen)):
         if not seen.reply.ok:
             found["origin"] = "injected-fault" if seen.trace["fired"] else "bad-input"
         yield found
 
 
-def _problems(seen: Observation, has_dialect: bool) -> Iterator[Finding]:
-    reply = seen.reply
+def _on_the_wire(seen: Observation) -> Iterator[Finding]:
     if junk := "\n".join(seen.strays.junk[:5]):
-        yield finding(seen, "stdout carries something other than JSON-RPC", detail=junk, fix="print to stderr")
+        yield JUNK.broken_by(seen, detail=junk)
     if seen.strays.second_reply:
-        yield finding(seen, "a request gets two replies", fix="answer each id once")
-    if reply.is_error == reply.ok:
-        cause = "a success has isError: true" if reply.ok else "a failure has isError: false"
-        yield finding(seen, cause, f"{cause}: {reply.summary()}", fix="set isError to `not ok`")
-    structured = reply.result.get("structuredContent")
-    if not has_dialect:
-        if not reply.enveloped:
-            cause = f"a {'success' if reply.ok else 'failure'} has no envelope"
-            fix = "answer {ok, ...}, or describe the server's own replies in a [dialect] table"
-            yield finding(seen, cause, f"{cause}: {reply.summary()}", fix=fix)
-        elif problem := schemas.violation(ENVELOPE, reply.body):
-            yield finding(
-                seen,
-                "a reply breaks the envelope",
-                f"a reply breaks the envelope: {problem}",
-                fix="see the contract's first rule",
-            )
-        elif any(isinstance(value, float) and not math.isfinite(value) for _, value in jsontree.walk(reply.body)):
-            yield finding(seen, "a reply holds NaN or Infinity, which is not JSON", fix="send null or a string")
-        elif structured and any(
-            _is_another_envelope(parse_json(text), reply.body) for text in text_blocks(reply.result)
-        ):
-            yield finding(seen, "the text block and structuredContent disagree", fix="send the same envelope in both")
-    if output := seen.tool.definition.get("outputSchema"):
-        if structured is None and not reply.is_error:
-            yield finding(
-                seen, "a success has no structuredContent, though the tool has an outputSchema", fix="send it"
-            )
-        elif structured is not None and (problem := schemas.violation(output, structured)):
-            cause = f"a {'success' if reply.ok else 'failure'} breaks the outputSchema"
-            fix = "make the schema admit every reply: some clients validate errors too"
-            yield finding(seen, cause, f"{cause}: {problem}", fix=fix)
+        yield TWICE.broken_by(seen)
+    if seen.reply.is_error == seen.reply.ok:
+        rule = FALSE_ERROR if seen.reply.ok else HIDDEN_ERROR
+        yield rule.broken_by(seen, f"{rule.cause}: {seen.reply.summary()}")
+
+
+def _envelope(seen: Observation) -> Iterator[Finding]:
+    reply = seen.reply
+    blocks = map(parse_json, text_blocks(reply.result) if reply.result.get("structuredContent") else [])
+    if not reply.enveloped:
+        cause = f"a {'success' if reply.ok else 'failure'} has no envelope"
+        yield NO_ENVELOPE.broken_by(seen, f"{cause}: {reply.summary()}", cause=cause)
+    elif problem := schemas.violation(ENVELOPE, reply.body):
+        yield BAD_ENVELOPE.broken_by(seen, f"{BAD_ENVELOPE.cause}: {problem}")
+    elif any(isinstance(value, float) and not math.isfinite(value) for _, value in jsontree.walk(reply.body)):
+        yield NOT_FINITE.broken_by(seen)
+    elif any(_is_another_envelope(block, reply.body) for block in blocks):
+        yield TWO_STORIES.broken_by(seen)
+
+
+def _output_schema(seen: Observation) -> Iterator[Finding]:
+    schema, structured = seen.tool.definition.get("outputSchema"), seen.reply.result.get("structuredContent")
+    if not schema:
+        return
+    if structured is None:
+        if not seen.reply.is_error:
+            yield UNSTRUCTURED.broken_by(seen)
+    elif problem := schemas.violation(schema, structured):
+        cause = f"a {'success' if seen.reply.ok else 'failure'} breaks the outputSchema"
+        yield OFF_SCHEMA.broken_by(seen, f"{cause}: {problem}", cause=cause)
 
 
 def _is_another_envelope(block: Any, envelope: dict[str, Any]) -> bool:
@@ -123,8 +154,6 @@ def _fragile_schema(tool: Tool) -> Iterator[Finding]:
                 reasons.append(f"an array without items at {jsontree.show(path)}")
     if tool.discovered:
         title = f"it publishes no inputs, but needs {', '.join(tool.required) or 'some'}"
-        yield finding(None, "a tool publishes none of its inputs", title, fix="list them in its inputSchema")
+        yield UNPUBLISHED.broken_by(None, title)
     if reasons:
-        cause = "some clients drop a tool with this input schema"
-        fix = "use a plain object at the root, inline each $ref, and give every array `items`"
-        yield finding(None, cause, f"{cause}: it has {reasons[0]}", fix=fix, severity="warn")
+        yield FRAGILE.broken_by(None, f"{FRAGILE.cause}: it has {reasons[0]}")

@@ -3,86 +3,85 @@
 import re
 from collections.abc import Iterator
 
-from blendcheck.cases.study import Study, Trial
+from blendcheck.cases.bad_calls import BadCall
+from blendcheck.cases.trials import Trial
+from blendcheck.checks.rule import Rule, crash
 from blendcheck.checks.rules import debris
-from blendcheck.checks.verdict import Verdict, finding
-from blendcheck.client.tool import Tool
-from blendcheck.model.case import Case
+from blendcheck.checks.subject import Subject
+from blendcheck.checks.verdict import Verdict
 from blendcheck.model.errors import Skip
-from blendcheck.model.report import Finding
+from blendcheck.model.finding import Finding
 from blendcheck.model.text import count
 from blendcheck.model.vocabulary import words
 from blendcheck.session.observation import Observation
 
-# What a code's name promises: the sort of bad call that gets it.
+_TABLE_FIX = "list each code in a `Failure modes:` table, as `CODE — cause; resulting state`"
+UNDOCUMENTED = Rule("codes.undocumented", "an error code is not documented", _TABLE_FIX, "reply")
+NO_TABLE = Rule("codes.no-table", "the tool documents none of its error codes", _TABLE_FIX, "reply", "warn")
+NO_COMPOSITE_TABLE = Rule("codes.no-composite-table", "a composite has no failure-modes table", _TABLE_FIX, "reply")
+NOT_AS_WRITTEN = Rule("codes.not-as-written", "a refusal does not come as written", "make the tool and its table agree")
+
+# For a sort of bad call, the part of a code's name that promises to refuse it.
 PROMISES = {"clash": re.compile(r"EXISTS|TAKEN|CLASH"), "unknown": re.compile(r"NOT_FOUND|^UNKNOWN|^NO_SUCH")}
-TABLE_FIX = "list each code in a `Failure modes:` table, as `CODE — cause; resulting state`"
 
 
-def check(study: Study, tool: Tool, case: Case) -> Verdict:
-    good = study.observe(tool, case)
-    trials = study.bad_calls(tool, case)
+def check(subject: Subject) -> Verdict:
+    good, trials = subject.observe(), subject.derived_calls()
     table = good.documented_failures
     reached = {trial.seen.reply.code for trial in trials if trial.seen}
 
     merged: dict[object, Finding] = {}
     for trial in trials:
-        for found in _judge(trial, good, reached):
-            found |= {"origin": "bad-input", "title": f"given {trial.bad.what}, {found['title']}"}
+        for found in _judge(trial, table, reached):
+            found |= {"origin": "bad-input", "title": f"given {trial.call.what}, {found['title']}"}
             if trial.seen and trial.seen.reply.code:
                 found["code"] = trial.seen.reply.code
             merged.setdefault(debris.signature(found), found)
     findings = list(merged.values())
-    if not table and (case.equals or tool.is_batch):
-        findings.append(finding(good, "a composite has no failure-modes table", fix=TABLE_FIX))
+    if not table and (subject.case.equals or subject.tool.is_batch):
+        findings.append(NO_COMPOSITE_TABLE.broken_by(good))
 
     refused = sum(1 for trial in trials if trial.seen and not trial.seen.reply.ok)
     if not (refused or findings):
         raise Skip("it refused none of the bad calls" if trials else "it has no input that could be bad")
     unreached = ", ".join(code for code in table if code not in reached)
     passed = f"{count(refused, 'bad call')} refused cleanly" + (f"; no call reached {unreached}" if unreached else "")
-    return Verdict(findings, passed, codes={code: code in reached for code in table})
+    return Verdict(findings, passed, {"codes": {code: code in reached for code in table}} if table else {})
 
 
-def _judge(trial: Trial, good: Observation, reached: set[str | None]) -> Iterator[Finding]:
-    bad, seen, left = trial
-    if left:
-        yield left.copy()
-    if not seen:
+def _judge(trial: Trial, table: dict[str, str], reached: set[str | None]) -> Iterator[Finding]:
+    if trial.lost:
+        yield crash(trial.lost)
+    if not (seen := trial.seen):
         return
-    table, code = good.documented_failures, seen.reply.code
-    outcome = "it succeeds" if seen.reply.ok else f"it answers {code or seen.reply.summary()}"
+    if not seen.reply.ok and (left := debris.judge(seen, trial.redone)):
+        yield left
+    code = seen.reply.code
     if code and code not in table and not re.search(rf"\b{re.escape(code)}\b", seen.tool.description):
         if table:
-            yield finding(
-                seen, f"the code {code} is not documented", f"{outcome}, which its table lacks", fix=TABLE_FIX
-            )
+            cause = f"the code {code} is not documented"
+            yield UNDOCUMENTED.broken_by(seen, f"it answers {code}, which its table lacks", cause=cause, key=code)
         else:
-            yield finding(
-                seen,
-                "the tool documents none of its error codes",
-                f"{outcome}, but it has no table",
-                fix=TABLE_FIX,
-                severity="warn",
-            )
-    expected = bad.case.fails if bad.sort == "given" else _promised(trial, table, reached)
-    if expected and (seen.reply.ok or expected not in (True, code)):
-        wanted = "a refusal" if expected is True else expected
-        fix = "make the tool and its table agree"
-        yield finding(
-            seen, f"{wanted} does not come as written", f"{outcome}, not {wanted}", changes=seen.data_changes, fix=fix
-        )
+            yield NO_TABLE.broken_by(seen, f"it answers {code}, but it has no table")
+    if isinstance(trial.call, BadCall):
+        expected = trial.call.case.fails if trial.call.sort == "given" else _promised(trial.call, table, reached)
+        if expected and (seen.reply.ok or expected not in (True, code)):
+            yield _not_as_written(seen, "" if expected is True else expected)
 
 
-def _promised(trial: Trial, table: dict[str, str], reached: set[str | None]) -> str | None:
+def _not_as_written(seen: Observation, code: str) -> Finding:
+    outcome = "it succeeds" if seen.reply.ok else f"it answers {seen.reply.code or seen.reply.summary()}"
+    wanted = code or "a refusal"
+    cause = f"{wanted} does not come as written"
+    return NOT_AS_WRITTEN.broken_by(seen, f"{outcome}, not {wanted}", cause=cause, changes=seen.data_changes, key=code)
+
+
+def _promised(bad: BadCall, table: dict[str, str], reached: set[str | None]) -> str | None:
     """The documented code that is plainly meant for this bad call, if no call at all has reached it."""
-    promise = PROMISES.get(trial.bad.sort)
+    promise = PROMISES.get(bad.sort)
+    if not (promise and bad.about):
+        return None
     for code in table:
-        if (
-            promise
-            and promise.search(code)
-            and code not in reached
-            and words(promise.sub("", code)) == words(trial.bad.about) != [""]
-        ):
+        if promise.search(code) and code not in reached and words(promise.sub("", code)) == words(bad.about):
             return code
     return None

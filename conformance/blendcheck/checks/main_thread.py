@@ -1,21 +1,23 @@
 """Only Blender's main thread touches `bpy`."""
 
-from blendcheck.cases.study import Study
-from blendcheck.checks.verdict import Verdict, finding
-from blendcheck.client.tool import Tool
-from blendcheck.model.case import Case
+from blendcheck.checks.rule import Rule
+from blendcheck.checks.subject import Subject
+from blendcheck.checks.verdict import Verdict
 from blendcheck.model.errors import Skip
 
+OFF_THREAD = Rule(
+    "thread.not-main",
+    "bpy is used from another thread",
+    "queue the work, and run it from a bpy.app.timers callback",
+    "crash",
+)
 
-def check(study: Study, tool: Tool, case: Case) -> Verdict:
-    good = study.observe(tool, case)
+
+def check(subject: Subject) -> Verdict:
+    good = subject.observe()
     if not good.trace["sites"]:
         raise Skip("none of the add-on's code ran")
-    calls = [good, *(trial.seen for trial in study.bad_calls(tool, case) if trial.seen)]
-    for seen in calls:
+    for seen in (good, *(trial.seen for trial in subject.derived_calls() if trial.seen)):
         if seen.trace["offThread"]:
-            fix = "queue the work, and run it from a bpy.app.timers callback"
-            return Verdict(
-                [finding(seen, "bpy is used from another thread", at=seen.trace["offThread"][0], fix=fix)], ""
-            )
+            return Verdict([OFF_THREAD.broken_by(seen, at=seen.trace["offThread"][0])])
     return Verdict([], "only the main thread used bpy")

@@ -3,102 +3,112 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from blendcheck.cases.study import Study
-from blendcheck.checks.verdict import Verdict, finding
+from blendcheck.checks.rule import Rule
+from blendcheck.checks.rules.spelling import Spelling, spelling_of
+from blendcheck.checks.subject import Subject
+from blendcheck.checks.verdict import Verdict
 from blendcheck.client.tool import Tool
-from blendcheck.model.case import Case
+from blendcheck.model.finding import Finding
 from blendcheck.model.jsontree import follow
-from blendcheck.model.report import Finding
 from blendcheck.model.vocabulary import CONTRACT_KINDS, is_plural, kind_of, spells, stem
 from blendcheck.session.observation import Observation, Use
 
 MAX_PRODUCERS_TRIED = 30
+_rule = partial(Rule, harm="naming")
+RETURNED_KEY = _rule("refs.returned-key", "a name comes back under a key that tools do not take", "add the usual key")
+INPUT_KEY = _rule("refs.input-key", "a name is taken under a key that tools do not return", "take the usual key")
+NO_SOURCE = _rule("refs.no-source", "no tool returns a name that this one needs", "add a tool that lists them")
+DEAD_HINT = _rule("refs.dead-hint", "a nextSteps entry names no tool", "name a tool from tools/list")
+NONE = _rule("refs.none", "a call that makes something returns no refs", "return its name in `refs`", severity="warn")
 
 
-def check(study: Study, tool: Tool, case: Case) -> Verdict:
-    seen = study.observe(tool, case)
+def check(subject: Subject) -> Verdict:
+    seen = subject.observe()
     findings = [
-        *_misspelled(study, seen),
-        *_unproduced(study, case, seen),
-        *_dead_hints(study, seen),
-        *_unreturned(study, seen),
+        *_returned_keys(subject, seen),
+        *_input_keys(subject, seen),
+        *_dead_hints(subject, seen),
+        *_unreturned(subject, seen),
     ]
     keys = dict.fromkeys(ref.key for ref in seen.refs)
     return Verdict(findings, f"returns {', '.join(keys)}" if keys else "returns no names")
 
 
-def _misspelled(study: Study, seen: Observation) -> Iterator[Finding]:
+def _spelling(subject: Subject, kind: str) -> Spelling:
+    return spelling_of(kind, tuple(subject.session.tools.values()))
+
+
+def _returned_keys(subject: Subject, seen: Observation) -> Iterator[Finding]:
     for key, ref in {ref.key: ref for ref in reversed(seen.refs)}.items():
         kind = ref.entity["kind"] if ref.entity else getattr(kind_of(key), "name", "")
-        house = study.house_keys.get(kind)
-        if not house or _is_taken(study, ref, kind, house):
+        if kind not in CONTRACT_KINDS:
             continue
-        if any(_is_taken(study, other, kind, house) for other in seen.refs if other.name == ref.name):
-            continue  # The right key has the same name.
-        if isinstance(ref.path[-1], int) and not any(_list_keys(study, kind)):
-            continue  # a list that nothing consumes
-        wanted = next(_list_keys(study, kind)) if isinstance(ref.path[-1], int) else house
-        title = f"it returns the {kind} {ref.name!r} as `{key}`, but tools take it as `{wanted}`"
-        cause = f"a name comes back as `{key}`, but tools take `{wanted}`"
-        yield finding(seen, cause, title, at=study.session.locate(seen, key), fix=f"return it as `{wanted}`")
+        spelling = _spelling(subject, kind)
+        is_list = isinstance(ref.path[-1], int)
+        wanted = next(iter(spelling.lists), None) if is_list else spelling.usual
+        if not (spelling.usual and wanted):
+            continue  # No tool takes such a name, or such a list.
+        if any(_is_taken(subject, other, kind) for other in seen.refs if other.name == ref.name):
+            continue
+        yield RETURNED_KEY.broken_by(
+            seen,
+            f"it returns the {kind} {ref.name!r} as `{key}`, but tools take it as `{wanted}`",
+            cause=f"a name comes back as `{key}`, but tools take `{wanted}`",
+            at=subject.session.locate(seen, key),
+            fix=f"return it as `{wanted}`; `{key}` can stay beside it",
+            key=key,
+        )
 
 
-def _unreturned(study: Study, seen: Observation) -> Iterator[Finding]:
-    made = [entity for entity in seen.made if entity["kind"] in CONTRACT_KINDS]
-    is_sweeping = seen.tool.is_batch or seen.replaced_file or study.config.settings(seen.tool.name).undo == "history"
-    if made and seen.reply.enveloped and not (seen.reply.refs or is_sweeping):
-        title = f"it makes the {made[0]['kind']} {made[0]['name']!r}, and returns no refs"
-        fix = f"return its name as `{made[0]['kind']}Name` in `refs`"
-        yield finding(seen, "a call that makes something returns no refs", title, fix=fix, severity="warn")
-
-
-def _is_taken(study: Study, ref: Use, kind: str, house: str) -> bool:
+def _is_taken(subject: Subject, ref: Use, kind: str) -> bool:
     """Whether the ref's key is the server's usual one for its kind, or names a role that some tool takes."""
-    if ref.key in (house, f"{house}s", *_list_keys(study, kind)):
+    spelling = _spelling(subject, kind)
+    if ref.key in (spelling.usual, f"{spelling.usual}s", *spelling.lists):
         return True
-    return not spells(ref.key, kind) and any(
-        ref.key in other.properties and not _only_names_new_things(study, other, ref.key)
-        for other in study.session.tools.values()
-    )
+    if spells(ref.key, kind):
+        return False
+    takers = (tool for tool in subject.session.tools.values() if ref.key in tool.properties)
+    return any(not _only_names_new_things(subject, tool, ref.key) for tool in takers)
 
 
-def _only_names_new_things(study: Study, tool: Tool, key: str) -> bool:
-    calls = [seen for _, seen in study.successes(tool)]
+def _only_names_new_things(subject: Subject, tool: Tool, key: str) -> bool:
+    calls = [seen for _, seen in subject.cases.successes(tool)]
     new = any(use.key == key for seen in calls for use in seen.new_names)
     return new and not any(use.key == key for seen in calls for use in seen.lookups)
 
 
-def _list_keys(study: Study, kind: str) -> Iterator[str]:
-    keys = (key for tool in study.session.tools.values() for key in tool.properties)
-    return (key for key in keys if stem(key) and is_plural(key) and spells(key, kind))
-
-
-def _unproduced(study: Study, case: Case, seen: Observation) -> Iterator[Finding]:
+def _input_keys(subject: Subject, seen: Observation) -> Iterator[Finding]:
     for key, use in {use.key: use for use in seen.lookups if use.path[0] == use.key}.items():
         assert use.entity
         kind = use.entity["kind"]
         if kind not in CONTRACT_KINDS or (key not in seen.tool.required and not stem(key)):
             continue
-        producer = _find_producer(study, kind)
-        house = study.house_keys[kind]
-        if not producer and not _tells_without(study, case, seen, use):
-            title = f"it takes `{key}`, but no tool returns the name of any {kind}"
-            yield finding(
+        producer = _find_producer(subject, kind)
+        usual = _spelling(subject, kind).usual
+        if not producer and not _returns_it_unasked(subject, seen, use):
+            yield NO_SOURCE.broken_by(
                 seen,
-                f"no tool returns the name of any {kind}",
-                title,
+                f"it takes `{key}`, but no tool returns the name of any {kind}",
+                cause=f"no tool returns the name of any {kind}",
                 fix=f"add a tool that makes or lists each {kind}",
+                key=key,
             )
-        elif producer and house and key != house and spells(key, kind) and not is_plural(key):
-            keys = {ref.key for ref in producer.refs if ref.entity and ref.entity["kind"] == kind}
-            if house in keys and key not in keys:
-                title = f"it takes the {kind} as `{key}`, but {producer.tool.name} returns it as `{house}`"
-                cause = f"an input is `{key}`, but tools return `{house}`"
-                yield finding(seen, cause, title, at=study.session.locate(seen, key), fix=f"take it as `{house}`")
+        elif producer and usual and key != usual and spells(key, kind) and not is_plural(key):
+            returned = {ref.key for ref in producer.refs if ref.entity and ref.entity["kind"] == kind}
+            if usual in returned and key not in returned:
+                yield INPUT_KEY.broken_by(
+                    seen,
+                    f"it takes the {kind} as `{key}`, but {producer.tool.name} returns it as `{usual}`",
+                    cause=f"an input is `{key}`, but tools return `{usual}`",
+                    at=subject.session.locate(seen, key),
+                    fix=f"take it as `{usual}`",
+                    key=key,
+                )
 
 
-def _find_producer(study: Study, kind: str) -> Observation | None:
+def _find_producer(subject: Subject, kind: str) -> Observation | None:
     """A call whose reply holds the name of a `kind` that it was not given. Likely tools are tried first."""
 
     def unlikelihood(tool: Tool) -> tuple[bool, ...]:
@@ -110,8 +120,8 @@ def _find_producer(study: Study, kind: str) -> Observation | None:
             kind not in json.dumps(tool.definition).lower(),
         )
 
-    for tool in sorted(study.session.tools.values(), key=unlikelihood)[:MAX_PRODUCERS_TRIED]:
-        for _, seen in study.successes(tool):
+    for tool in sorted(subject.session.tools.values(), key=unlikelihood)[:MAX_PRODUCERS_TRIED]:
+        for _, seen in subject.cases.successes(tool):
             given = {use.name for use in seen.lookups}
             for entity in seen.after.entities:
                 if entity["kind"] == kind and entity["name"] not in given and _mentions(seen, entity["name"]):
@@ -119,24 +129,31 @@ def _find_producer(study: Study, kind: str) -> Observation | None:
     return None
 
 
-def _tells_without(study: Study, case: Case, seen: Observation, use: Use) -> bool:
+def _returns_it_unasked(subject: Subject, seen: Observation, use: Use) -> bool:
     """Whether the tool returns the name itself when the input, being optional, is left out."""
     if use.key in seen.tool.required:
         return False
-    study.session.reset(case)
-    rest = {key: value for key, value in case.arguments.items() if key != use.key}
-    return _mentions(study.session.call(seen.tool, rest), use.name)
+    subject.session.reset(subject.case)
+    rest = {key: value for key, value in subject.case.arguments.items() if key != use.key}
+    return _mentions(subject.session.call(seen.tool, rest), use.name)
 
 
 def _mentions(seen: Observation, name: str) -> bool:
     return json.dumps(name, ensure_ascii=False)[1:-1] in seen.reply.everything
 
 
-def _dead_hints(study: Study, seen: Observation) -> Iterator[Finding]:
+def _dead_hints(subject: Subject, seen: Observation) -> Iterator[Finding]:
     hints = follow(seen.reply.body, "nextSteps")
     for hint in hints if isinstance(hints, list) else ():
         text = hint if isinstance(hint, str) else json.dumps(hint)
-        if not any(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text) for name in study.session.tools):
+        if not any(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text) for name in subject.session.tools):
             title = f"the nextSteps entry {text!r} names no tool"
-            at = study.session.locate(seen, text)
-            yield finding(seen, "a nextSteps entry names no tool", title, at=at, fix="name a tool from tools/list")
+            yield DEAD_HINT.broken_by(seen, title, at=subject.session.locate(seen, text))
+
+
+def _unreturned(subject: Subject, seen: Observation) -> Iterator[Finding]:
+    made = [entity for entity in seen.made if entity["kind"] in CONTRACT_KINDS]
+    makes_anything = seen.tool.is_batch or seen.replaced_file or subject.settings.undo == "history"
+    if made and seen.reply.enveloped and not (seen.reply.refs or makes_anything):
+        title = f"it makes the {made[0]['kind']} {made[0]['name']!r}, and returns no refs"
+        yield NONE.broken_by(seen, title, fix=f"return its name as `{made[0]['kind']}Name` in `refs`")

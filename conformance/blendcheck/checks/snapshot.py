@@ -4,21 +4,27 @@ import difflib
 import json
 import time
 
-from blendcheck.cases.study import GENERATED, Study
+from blendcheck.checks.rule import Rule
 from blendcheck.checks.rules import goldens
-from blendcheck.checks.verdict import Verdict, finding
-from blendcheck.client.tool import Tool
-from blendcheck.model.case import Case
+from blendcheck.checks.subject import Subject
+from blendcheck.checks.verdict import Verdict
+from blendcheck.model.case import GENERATED, Case
 from blendcheck.model.change import render
 from blendcheck.model.errors import Skip
 from blendcheck.session.observation import Observation
 
+DIFFERS = Rule(
+    "golden.differs",
+    "the change differs from its golden",
+    "fix the tool or, if the change is meant, run with --update-snapshots",
+)
 
-def check(study: Study, tool: Tool, case: Case) -> Verdict:
-    seen = study.observe(tool, case)
+
+def check(subject: Subject) -> Verdict:
+    seen, case, config = subject.observe(), subject.case, subject.session.config
     lines = _lines(case, seen)
-    path = goldens.path_of(study.config.resolve(study.config.snapshots), tool.name)
-    if study.options.update_snapshots:
+    path = goldens.path_of(config.resolve(config.snapshots), subject.tool.name)
+    if subject.options.update_snapshots:
         goldens.write(path, case.name, "\n".join(lines))
         return Verdict([], "golden written")
     golden = goldens.read(path, case.name)
@@ -31,14 +37,13 @@ def check(study: Study, tool: Tool, case: Case) -> Verdict:
         return Verdict([], "same as its golden")
     if len(expected) == len(lines):
         time.sleep(1)  # Time stamps, and the seeds that Blender takes from the clock, change each second.
-        again = _lines(case, study.session.run(tool, case))
+        again = _lines(case, subject.again())
         if len(again) == len(lines) and all(
             old == new or new != other for old, new, other in zip(expected, lines, again, strict=True)
         ):
             return Verdict([], "same as its golden, but for values that differ on each run")
     difference = "\n".join(difflib.unified_diff(expected, lines, "golden", "this run", lineterm="", n=2))
-    fix = "fix the tool or, if the change is meant, run with --update-snapshots"
-    return Verdict([finding(seen, "the change differs from its golden", detail=difference, fix=fix)], "")
+    return Verdict([DIFFERS.broken_by(seen, detail=difference)])
 
 
 def _lines(case: Case, seen: Observation) -> list[str]:

@@ -1,10 +1,12 @@
 """A tool as the server describes it."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from blendcheck.model.case import Gateway
 from blendcheck.model.vocabulary import Kind, kinds_in, words
 
 READING_VERBS = {"get", "list", "describe", "inspect", "info", "status", "query", "find", "search", "show", "read"}
@@ -28,8 +30,8 @@ CHANGING_VERBS = {
 @dataclass(frozen=True, eq=False)
 class Tool:
     definition: dict[str, Any]
-    behind_gateway: bool = False
-    discovered: dict[str, Any] = field(default_factory=dict)  # from the add-on, for inputs that are not published
+    gateway: Gateway | None = None  # through which it is called, if it is not in tools/list
+    discovered: Mapping[str, Any] = field(default_factory=dict)  # from the add-on, for inputs that are not published
 
     @property
     def name(self) -> str:
@@ -41,7 +43,7 @@ class Tool:
 
     @property
     def schema(self) -> dict[str, Any]:
-        return (self.definition | self.discovered).get("inputSchema") or {}
+        return {**self.definition, **self.discovered}.get("inputSchema") or {}
 
     @property
     def properties(self) -> dict[str, Any]:
@@ -59,6 +61,12 @@ class Tool:
     def subject(self) -> Kind | None:
         """The kind of thing that its name says it is about."""
         return next(iter(kinds_in(self.name)), None)
+
+    def request(self, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        """The name and arguments that go on the wire."""
+        if self.gateway:
+            return self.gateway.tool, {self.gateway.name: self.name, self.gateway.arguments: arguments}
+        return self.name, arguments
 
     def hint(self, name: str) -> bool | None:
         hints: dict[str, bool] = self.definition.get("annotations") or {}

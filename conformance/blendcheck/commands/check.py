@@ -37,6 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--tx", action="append", default=[], metavar="SPEC", help="add a pytest-xdist worker, such as socket=HOST:PORT"
     )
     parser.add_argument("--save-cases", type=Path, metavar="FILE", help="write the generated cases as config")
+    parser.add_argument("-v", "--verbose", action="store_true", help="print every finding, however many there are")
     for name in FORMATS:
         parser.add_argument(f"--{name}", metavar="FILE", help=f"write the {name} report")
 
@@ -62,12 +63,14 @@ def run(arguments: argparse.Namespace) -> int:
     from blendcheck.run.claims import annotate
 
     annotate(report)
-    print(terminal.render(report))
+    print(terminal.render(report, arguments.verbose))
     if files := {name: getattr(arguments, name) for name in FORMATS if getattr(arguments, name)}:
         from blendcheck.scoring.breakdown import add_score  # Only files show it, and it takes a second to import.
 
         add_score(report)
         write_reports(report, files)
+    if report.get("interrupted"):
+        raise KeyboardInterrupt
     if arguments.save_cases:
         write_text(arguments.save_cases, _cases_as_config(report))
     return int(any(result["status"] in FAILING for result in report["results"]))
@@ -76,12 +79,13 @@ def run(arguments: argparse.Namespace) -> int:
 def _run_items(config: "Config", options: Options, host: "Host | None", workers: list[str]) -> Report:
     import pytest
 
-    from blendcheck.run.items import Run
+    from blendcheck.run.hooks import RunHooks
 
-    run = Run(config, options, host)
+    run = RunHooks(config, options, host)
     run.on_progress = _Progress()
     arguments = [
         *(f"--config-file={os.devnull}", f"--rootdir={config.root}", "--noconftest", "--disable-plugin-autoload"),
+        f"--confcutdir={config.root}",  # Otherwise pytest lists the folders above it, which may be forbidden.
         *(f"-pno:{name}" for name in UNUSED_PLUGINS.split()),
         *("-pblendcheck.plugin", "--assert=plain", "--capture=no"),
         *("--blendcheck-only", f"--blendcheck-config={config.path}", *options.flags("--blendcheck-")),
@@ -99,11 +103,11 @@ def _run_items(config: "Config", options: Options, host: "Host | None", workers:
     code = pytest.main(arguments, plugins=[run, _Settled()])
     if run.refusal:
         raise CannotRun(run.refusal)
-    if code == pytest.ExitCode.INTERRUPTED:
+    if code == pytest.ExitCode.INTERRUPTED and not run.collector.results:
         raise KeyboardInterrupt
-    if code not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
+    if code not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.INTERRUPTED):
         raise CannotRun(f"pytest could not run the checks: {code!r}")
-    return run.report()
+    return run.collector.report()
 
 
 class _Settled:
@@ -135,6 +139,12 @@ def _cases_as_config(report: Report) -> str:
     tables = {
         tool["name"]: {"cases": generated}
         for tool in report["tools"]
-        if (generated := [{**case, "name": case["fixture"]} for case in tool["cases"] if case["name"] == "generated"])
+        if (
+            generated := [
+                {**case, "name": case["fixture"], "variants": True}
+                for case in tool["cases"]
+                if case["name"] == "generated"
+            ]
+        )
     }
     return tomli_w.dumps({"tools": tables})

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 from blendcheck.model.text import suggest
 
 Mode = Literal["object", "edit", "edit-armature", "pose"]
+OTHER_MODES: tuple[Mode, ...] = ("edit", "edit-armature", "pose")
+GENERATED = "generated"  # the name of a generated case
 
 
 class Table(BaseModel):
@@ -37,12 +39,14 @@ class Case(Table):
     arguments: dict[str, JsonValue] = {}
     equals: list[Command] = []
     fails: bool | str = False
+    variants: bool = False
 
 
 class ToolSettings(Table):
     cases: list[Case] = []
     skip: str | None = Field(default=None, min_length=1)
     undo: Literal["step", "none", "history"] = "step"
+    intends: list[str] = []
 
     @model_validator(mode="after")
     def _one_good_case(self) -> Self:

@@ -29,6 +29,7 @@ class Change(TypedDict):
     after: Any
     users: NotRequired[int]  # of an added or removed datablock
     detail: NotRequired[str]  # how much of an array differs
+    growth: NotRequired[list[int]]  # of a mesh's topology: how many vertices, edges and faces it has gained
 
 
 def is_context(change: Change) -> bool:

@@ -1,6 +1,6 @@
 """The ways in which work can end without a verdict."""
 
-from typing import Any
+from blendcheck.model.finding import Call
 
 
 class CannotRun(Exception):
@@ -10,7 +10,7 @@ class CannotRun(Exception):
 class Lost(Exception):
     """Blender or the server crashed, hung or broke the connection. The message says which."""
 
-    call: Any = None  # the tool call that was under way
+    call: Call | None = None  # the tool call that was under way
 
 
 class Skip(Exception):

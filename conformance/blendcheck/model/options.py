@@ -3,19 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-CHECK_IDS = (
-    *("refs-match", "refs-resolve", "undo-step", "rollback", "failure-modes", "snapshot", "envelope"),
-    *("main-thread", "context", "annotations", "composite", "batch", "chains"),
-)
-
 FLAGS: dict[str, dict[str, Any]] = {
     "tool": {"action": "append", "metavar": "NAME", "help": "check only this tool (repeatable)"},
-    "check": {
-        "action": "append",
-        "metavar": "ID",
-        "choices": CHECK_IDS,
-        "help": f"run only this check (repeatable): {', '.join(CHECK_IDS)}",
-    },
+    "check": {"action": "append", "metavar": "ID", "help": "run only this check, such as rollback (repeatable)"},
     "case": {"action": "append", "metavar": "NAME", "help": "run only the cases with this name (repeatable)"},
     "seed": {"type": int, "metavar": "N", "help": "seed for generated arguments and chains (default 0)"},
     "exhaustive": {"action": "store_true", "help": "try every fault point, not three for each line in a loop"},

@@ -3,33 +3,14 @@
 from typing import Any, Literal, NotRequired, TypedDict
 
 from blendcheck.model.change import Change
+from blendcheck.model.finding import Finding, Harm, Severity
 from blendcheck.model.trace import Source
 
 SCHEMA_VERSION = 1
 
 Status = Literal["pass", "fail", "warn", "known", "skip", "untested", "error"]
 FAILING: tuple[Status, ...] = ("fail", "untested", "error")
-
-
-class Call(TypedDict):
-    tool: str
-    arguments: dict[str, Any]
-
-
-class Finding(TypedDict):
-    severity: Literal["fail", "warn"]
-    cause: str  # the same words wherever the same thing is wrong, so that views can group by it
-    title: str  # what is wrong here
-    origin: Literal["call", "bad-input", "injected-fault"]  # what provoked it
-    fix: str
-    call: NotRequired[Call]
-    at: NotRequired[Source]
-    via: NotRequired[list[Source]]  # the add-on's frames that led to `at`, innermost first
-    changes: NotRequired[list[Change]]  # what was left behind, or what differs
-    detail: NotRequired[str]  # preformatted lines: a golden diff, or a chain to replay
-    faults: NotRequired[list[int]]  # the numbers of the fault points that cause it
-    code: NotRequired[str]  # failure-modes: the error code that the call got
-    rerun: NotRequired[str]
+PROBLEMS: tuple[Status, ...] = ("error", "fail", "untested", "warn")  # worst first
 
 
 class FaultPoint(Source):
@@ -37,7 +18,15 @@ class FaultPoint(Source):
     outcome: Literal["clean", "leak", "swallowed"]
 
 
-class Result(TypedDict):
+class Measures(TypedDict, total=False):
+    """What a check measured, beside its findings."""
+
+    points: list[FaultPoint]  # rollback: the points that were tried
+    codes: dict[str, bool]  # failure-modes: each documented code, and whether a call reached it
+    steps: int  # undo-step: how many steps the call added
+
+
+class Result(Measures):
     tool: str
     check: str
     case: str
@@ -45,9 +34,18 @@ class Result(TypedDict):
     message: str
     findings: list[Finding]
     seconds: float
-    points: NotRequired[list[FaultPoint]]  # rollback: the points that were tried
-    codes: NotRequired[dict[str, bool]]  # failure-modes: each documented code, and whether a call reached it
     stale: NotRequired[bool]  # it fails because the baseline lists a failure that has gone
+
+
+class Refusal(TypedDict):
+    """A bad call that the tool refused."""
+
+    given: str  # what was bad, such as "an unknown objectName"
+    sort: str  # unknown, clash, type, item, value, schema, given or variant
+    code: str | None
+    message: str
+    left: list[Change]  # the first few changes that it left
+    stepsAdded: int
 
 
 class Tool(TypedDict):
@@ -58,7 +56,26 @@ class Tool(TypedDict):
     takes: list[str]  # the inputs with which it was seen to look something up
     changes: list[Change]  # the first few changes that its successful calls made to data
     cases: list[dict[str, Any]]  # as in the config, generated ones too
+    effects: NotRequired[list[str]]  # each kind of change that its successful calls made, such as "added objects[]"
+    repeatChanges: NotRequired[bool]  # whether a call that was repeated changed data again, if one was
+    refusals: NotRequired[list[Refusal]]
     skipped: NotRequired[str]
+
+
+class Cause(TypedDict):
+    """One thing that is wrong, however many tools and checks meet it."""
+
+    id: str
+    rule: str
+    title: str
+    harm: Harm
+    severity: Severity
+    tools: list[str]
+    checks: list[str]
+    results: list[int]  # positions in the report's results; the first holds the example
+    clears: int  # how many failing results have no other cause
+    fix: str
+    at: NotRequired[Source]  # the one place to fix, if there is one
 
 
 class Report(TypedDict):
@@ -71,5 +88,10 @@ class Report(TypedDict):
     toolNames: list[str]  # all that the server lists, also those that this run left out
     tools: list[Tool]
     results: list[Result]
+    checks: NotRequired[list[str]]  # those that ran, in order
+    causes: NotRequired[list[Cause]]  # the most harmful first
+    calls: NotRequired[int]  # how many tool calls the run made
+    interrupted: NotRequired[bool]  # The run was stopped, so results are missing.
     score: NotRequired[dict[str, Any]]
     claims: NotRequired[list[dict[str, Any]]]
+    drafts: NotRequired[list[dict[str, Any]]]

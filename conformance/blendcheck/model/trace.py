@@ -36,7 +36,7 @@ class Trace(TypedDict):
     onMain: bool  # whether any of them ran on the main thread
 
 
-class Step(TypedDict):
+class UndoStep(TypedDict):
     id: str
     label: str
 
@@ -44,8 +44,8 @@ class Step(TypedDict):
 class History(TypedDict):
     """The undo stack as the user meets it."""
 
-    applied: list[Step]
-    undone: list[Step]
+    applied: list[UndoStep]
+    undone: list[UndoStep]
 
 
 class Entity(TypedDict):

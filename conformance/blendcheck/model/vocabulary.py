@@ -2,7 +2,6 @@
 
 import functools
 import re
-from collections import Counter
 from typing import NamedTuple
 
 from blendcheck.model.trace import Entity
@@ -34,7 +33,7 @@ _NOUNS = {
     "node_tree": Kind("node_group"),
     "uv_layer": Kind("uv_map"),
 }
-# These name a part that something plays, and leave its kind to the tool.
+# These keys give a thing's role, and leave its kind to the tool.
 ROLES = {"parent", "child", "children", "target", "subtarget", "source", "cutter", "root", "old", "from", "to"}
 
 
@@ -69,14 +68,6 @@ def is_name(key: str) -> bool:
 def spells(key: str, kind: str) -> bool:
     """Whether a key is only a way to say "the name of a `kind`", with no role in it."""
     return not stem(key) or _NOUNS.get("_".join(stem(key))) == Kind(kind)
-
-
-def house_key(kind: str, input_keys: list[str]) -> str | None:
-    """The key by which a server takes one `kind`: the contract's if any tool uses it, else the commonest."""
-    spellings = Counter(key for key in input_keys if stem(key) and spells(key, kind) and not is_plural(key))
-    if f"{kind}Name" in spellings or f"{kind}Names" in input_keys:
-        return f"{kind}Name"
-    return spellings.most_common(1)[0][0] if spellings else None
 
 
 def is_plural(key: str) -> bool:

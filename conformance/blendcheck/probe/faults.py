@@ -15,6 +15,7 @@ from blendcheck.probe import operations, rewrite, timers
 from blendcheck.probe.operations import Effect
 
 MAX_POINTS = 100_000
+MAX_FRAMES = 12
 _MAIN_THREAD = threading.get_ident()
 _READING_BUILTINS = set(map(id, (len, list, tuple, set, dict, sorted, iter, enumerate, getattr, hasattr)))
 Stack = tuple[tuple[str, int], ...]  # the add-on's frames, innermost first
@@ -188,7 +189,7 @@ def _key(stack: Stack) -> str:
 
 
 def _point(stack: Stack, hit: int, effect: Effect, cleanup: bool) -> Point:
-    return {"key": _key(stack), "hit": hit, "effect": effect, "cleanup": cleanup, "stack": _sources(stack[:4])}
+    return {"key": _key(stack), "hit": hit, "effect": effect, "cleanup": cleanup, "stack": _sources(stack[:MAX_FRAMES])}
 
 
 def _sources(stack: Stack) -> list[Source]:

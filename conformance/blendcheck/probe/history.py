@@ -11,7 +11,7 @@ import bpy
 
 from blendcheck.model.requests import answers
 from blendcheck.model.requests import history as requests
-from blendcheck.model.trace import History, Step
+from blendcheck.model.trace import History, UndoStep
 
 _STEP = re.compile(r"^\[(.{4})\] +\d+ \{(\w+)\} type='[^']*', name='(.*?)'\r?$", re.MULTILINE | re.DOTALL)
 _libc = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
@@ -47,7 +47,7 @@ def read() -> History:
     side = history["applied"]
     for flags, address, label in [] if replaced else _STEP.findall(_printed()):
         if "S" not in flags:  # Ctrl+Z passes over Blender's own hidden steps.
-            side.append(Step(id=address, label=label))
+            side.append(UndoStep(id=address, label=label))
         if "*" in flags:
             side = history["undone"]
     return history

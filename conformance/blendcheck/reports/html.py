@@ -13,9 +13,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from blendcheck.model import change
-from blendcheck.model.report import FaultPoint, Report
+from blendcheck.model.report import PROBLEMS, FaultPoint, Report
 from blendcheck.model.text import clip, count, printable
 from blendcheck.reports import matrix
+from blendcheck.reports.upgrade import upgraded
 from blendcheck.scoring import report as scoring
 
 _PAGE = Path(__file__).with_name("page")
@@ -59,7 +60,7 @@ def render(report: Report | scoring.ScoreReport) -> str:
     style, script = ((_PAGE / name).read_text(encoding="utf-8") for name in ("style.css", "script.js"))
     context: dict[str, Any] = {"report": None, "score": report, "claims": {}}
     if "results" in report:
-        context = _check_context(cast(Report, report))
+        context = _check_context(upgraded(cast(Report, report)))
     return environment.get_template("report.html").render(
         context,
         name=report["server"].get("name", ""),
@@ -90,7 +91,7 @@ def _causes(rows: list[matrix.Row]) -> list[Cause]:
     for number, row in enumerate(rows):
         for check, cell in row.cells.items():
             for result in cell.results:
-                if result["status"] in matrix.PROBLEMS:
+                if result["status"] in PROBLEMS:
                     for finding in result["findings"]:
                         found[finding["severity"], check, finding["cause"]][number] = None
     causes = [Cause(*key, list(numbers)) for key, numbers in found.items()]

@@ -4,9 +4,10 @@ from collections import defaultdict
 from typing import cast
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from blendcheck.model.report import Report, Result
+from blendcheck.model.report import PROBLEMS, Report, Result
 from blendcheck.model.text import clip, printable
-from blendcheck.reports import score_terminal, terminal
+from blendcheck.reports import findings, score_terminal
+from blendcheck.reports.upgrade import upgraded
 from blendcheck.scoring.report import ScoreReport, summary_of
 
 _OUTCOMES = {"fail": "failure", "untested": "failure", "error": "error", "skip": "skipped", "known": "skipped"}
@@ -15,7 +16,7 @@ _OUTCOMES = {"fail": "failure", "untested": "failure", "error": "error", "skip":
 def render(report: Report | ScoreReport) -> str:
     root = Element("testsuites", name="blendcheck")
     if "results" in report:
-        _add_results(root, cast(Report, report)["results"])
+        _add_results(root, upgraded(cast(Report, report))["results"])
     else:
         _add_scores(root, report)
     for element in (root, *root):
@@ -42,7 +43,7 @@ def _add_results(root: Element, results: list[Result]) -> None:
             status = result["status"]
             name = f"{result['check']}[{result['case']}]" if result["case"] else result["check"]
             case = _add(suite, "testcase", classname=tool, name=name, time=f"{result['seconds']:.3f}")
-            story = "\n\n".join(terminal.blocks([result])) if status in terminal.SHOWN else ""
+            story = "\n\n".join(findings.blocks([result])) if status in PROBLEMS else ""
             message = clip(result["message"].partition("\n")[0], 500)
             if _OUTCOMES.get(status) == "skipped":
                 _add(case, "skipped", message=f"known: {message}" if status == "known" else message)

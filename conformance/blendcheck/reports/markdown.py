@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import cast
 
-from blendcheck.model.report import Report
+from blendcheck.model.report import PROBLEMS, Report
 from blendcheck.model.text import clip, count, printable
-from blendcheck.reports import matrix, terminal
+from blendcheck.reports import findings, matrix
+from blendcheck.reports.upgrade import upgraded
 from blendcheck.scoring.report import FOREIGN, HEADINGS, ScoreReport, method_of, shortfalls, summary_of
 
 # GitHub drops a job summary of more than 1 MiB.
@@ -16,7 +17,7 @@ _MARKS = {"error": "💥", "fail": "❌", "untested": "❓", "warn": "⚠️", "
 
 
 def render(report: Report | ScoreReport) -> str:
-    parts = _check(cast(Report, report)) if "results" in report else _score(report)
+    parts = _check(upgraded(cast(Report, report))) if "results" in report else _score(report)
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
@@ -26,7 +27,7 @@ def _check(report: Report) -> list[str]:
         [_code(row.tool["name"]), *(_MARKS[row.cells[check].status] if check in row.cells else "" for check in checks)]
         for row in rows
     ]
-    blocks = list(terminal.blocks([result for result in report["results"] if result["status"] in terminal.SHOWN]))
+    blocks = list(findings.blocks([result for result in report["results"] if result["status"] in PROBLEMS]))
     lies = [claim for claim in report.get("claims", ()) if claim["verdict"] == "false"]
     outcome = "failed" if matrix.has_failed(report) else "passed"
     parts = [

@@ -1,10 +1,9 @@
-"""A `check` report as a table of tools by checks, which the Markdown and HTML views share."""
+"""A `check` report as a table of tools by checks, and the summary lines that all views share."""
 
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from blendcheck.model.options import CHECK_IDS
-from blendcheck.model.report import FAILING, Report, Result, Status, Tool
+from blendcheck.model.report import FAILING, PROBLEMS, Report, Result, Status, Tool
 from blendcheck.model.text import count
 
 # Worst first. Each status has a mark of its own, so that colour is never the only sign.
@@ -17,7 +16,6 @@ MARKS: dict[Status, str] = {
     "pass": "✓",
     "skip": "·",
 }
-PROBLEMS: tuple[Status, ...] = (*FAILING, "warn")
 _RANK = {status: rank for rank, status in enumerate(MARKS)}
 
 
@@ -36,8 +34,7 @@ class Row(NamedTuple):
 
 
 def checks(report: Report) -> list[str]:
-    ran = {result["check"] for result in report["results"]}
-    return [check for check in CHECK_IDS if check in ran]
+    return report["checks"]
 
 
 def rows(report: Report) -> list[Row]:
@@ -62,7 +59,9 @@ def has_failed(report: Report) -> bool:
 
 def scope(report: Report) -> str:
     exercised = sum(tool["exercised"] for tool in report["tools"])
+    skipped = sum("skipped" in tool for tool in report["tools"])
+    reached = f"{exercised:,} exercised" + (f", {skipped:,} skipped" if skipped else "")
     return (
-        f"{count(len(report['tools']), 'tool')} ({exercised:,} exercised) and "
+        f"{count(len(report['tools']), 'tool')} ({reached}) and "
         f"{count(report['faultPoints'], 'fault point')} on Blender {report['blender']}, in {report['seconds']:.1f} s"
     )

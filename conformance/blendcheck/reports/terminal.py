@@ -1,122 +1,108 @@
-"""The report as text: each finding, then one line for each tool."""
+"""The report as text: the findings or, if they are many, their causes; then the tools and a summary."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
-from json import dumps
 
-from blendcheck.model.change import describe
-from blendcheck.model.options import CHECK_IDS
-from blendcheck.model.report import FAILING, Finding, Report, Result
+from blendcheck.model.report import PROBLEMS, Cause, Report, Result
 from blendcheck.model.text import clip, count, printable
-from blendcheck.model.trace import Source
+from blendcheck.reports import findings, matrix
+from blendcheck.reports.causes import example_of
 
-SHOWN = ("error", "fail", "untested", "warn")
-MERGE_FROM = 6  # With this many tools, one cause is told once.
-MAX_CHANGES = 8
+MAX_FINDINGS = 12  # With more, the causes are told instead.
+MAX_CAUSES_IN_FULL = 5
+MAX_CAUSE_LINES = 20
+MAX_FALSE_CLAIMS = 5
 MAX_TOOL_LINES = 40
+WIDTH = 108  # of a row's text
 
 
-def render(report: Report) -> str:
-    results = report["results"]
-    lies = [claim for claim in report.get("claims", ()) if claim["verdict"] == "false"]
-    claims = [
-        printable(f"FALSE CLAIM  {claim['tool']}  {claim['quote']!r}: {clip(claim['observed'])}") for claim in lies
-    ]
-    parts = [*blocks([result for result in results if result["status"] in SHOWN]), "\n".join(claims)]
-    if len(report["tools"]) <= MAX_TOOL_LINES:
+def render(report: Report, verbose: bool = False) -> str:
+    told = list(findings.blocks([result for result in report["results"] if result["status"] in PROBLEMS]))
+    in_full = verbose or len(told) <= MAX_FINDINGS
+    parts = [*(told if in_full else _by_cause(report)), _false_claims(report, in_full)]
+    if verbose or (in_full and len(report["tools"]) <= MAX_TOOL_LINES):
         parts.append("\n".join(_tool_lines(report)))
-    return "\n\n".join(filter(None, [*parts, "\n".join(_summary(report))]))
+    else:
+        parts.append("\n".join(_skipped(report)))
+    verdict = "FAILED" if matrix.has_failed(report) else "OK"
+    tally = ", ".join(f"{number:,} {status}" for status, number in matrix.tally(report).items())
+    summary = f"{matrix.scope(report)}\n{'INTERRUPTED' if report.get('interrupted') else verdict}: {tally}"
+    return "\n\n".join(filter(None, [*parts, summary]))
 
 
-def blocks(results: list[Result]) -> Iterator[str]:
-    """One block for each finding. A cause that many tools share, or that all of a tool's checks hit, gets one."""
-    groups: dict[tuple[str, ...], list[tuple[Result, Finding | None]]] = {}
-    for result in sorted(results, key=lambda result: SHOWN.index(result["status"])):
-        findings: list[Finding | None] = [*result["findings"]] or [None]
-        for found in findings:
-            key: tuple[str, ...]
-            if found is None or found["cause"] == "the call crashes or hangs":
-                key = ("tool", result["tool"], result["status"], found["title"] if found else result["message"])
-            else:
-                key = ("cause", result["check"], found["origin"], found["cause"])
-            groups.setdefault(key, []).append((result, found))
-    for key, group in groups.items():
-        tools = list(dict.fromkeys(result["tool"] for result, _ in group))
-        if key[0] == "tool":
-            checks = list(dict.fromkeys(result["check"] for result, _ in group))
-            yield _block(*group[0], also=f"{', '.join(checks[1:])}" if checks[1:] else "")
-        elif len(tools) >= MERGE_FROM:
-            yield _block(*group[0], also=f"{count(len(tools) - 1, 'more tool')}: {clip(', '.join(tools[1:]), 600)}")
-        elif len({result["tool"] for result in results}) == 1:
-            yield from (_block(result, found) for result, found in group)
-        else:
-            for tool in tools:
-                first, *rest = (entry for entry in group if entry[0]["tool"] == tool)
-                yield _block(*first, also=f"{len(rest)} more of this kind, which --tool shows" if rest else "")
+def _by_cause(report: Report) -> Iterator[str]:
+    causes, results = report["causes"], report["results"]
+    for number, cause in enumerate(causes[:MAX_CAUSES_IN_FULL], 1):
+        yield _cause_block(number, cause, results)
+    lines = [
+        f"{number:>2}. {cause['severity'].upper()} {cause['title']}  ({_extent(cause)})"
+        for number, cause in enumerate(causes[MAX_CAUSES_IN_FULL:][:MAX_CAUSE_LINES], MAX_CAUSES_IN_FULL + 1)
+    ]
+    if rest := causes[MAX_CAUSES_IN_FULL + MAX_CAUSE_LINES :]:
+        lines.append(f"    and {count(len(rest), 'more cause')}")
+    for status in ("error", "untested", "fail"):  # These results have no finding, and so no cause.
+        tools = dict.fromkeys(it["tool"] for it in results if it["status"] == status and not it["findings"])
+        if tools:
+            label = "STALE IN THE BASELINE" if status == "fail" else status.upper()
+            lines.append(clip(f"{label}, {count(len(tools), 'tool')}: {', '.join(tools)}", WIDTH + 12))
+    lines.append("--verbose prints every finding, and --tool NAME those of one tool.")
+    yield "\n".join(map(printable, lines))
 
 
-def _block(result: Result, found: Finding | None, also: str = "") -> str:
-    status = found["severity"] if found else result["status"]
-    head = f"{status.upper()} {result['check']}  {result['tool']}" + (f"  [{result['case']}]" if result["case"] else "")
-    if found and "faults" in found:
-        head += f"  {len(found['faults'])} of {count(len(result.get('points', ())), 'fault point')}"
-    rows = list(_rows(found)) if found else [("why", result["message"].splitlines())]
-    rows.append(("also", [also] if also else []))
-    lines = [f"  {'' if index else label:<10}{line}" for label, texts in rows for index, line in enumerate(texts)]
-    return "\n".join(map(printable, [head, *lines]))
+def _cause_block(number: int, cause: Cause, results: list[Result]) -> str:
+    _, example = example_of(cause, results)
+    at = cause.get("at") or example.get("at")
+    rows: list[findings.Row] = [
+        ("tools", [", ".join(cause["tools"])]),
+        ("example", [findings.call_line(example["call"])] if "call" in example else []),
+        ("", [example["title"]] if example["title"] != cause["title"] else []),
+        findings.changes_row(example, 1),
+        ("fix at" if "at" in cause else "at", [findings.place_line(at)] if at else []),
+        ("fix", [cause["fix"]]),
+    ]
+    rows = [(label, [clip(line, WIDTH) for line in lines]) for label, lines in rows]
+    rows.append(("rerun", [example["rerun"]] if "rerun" in example else []))
+    return findings.block(f"{number:>2}. {cause['severity'].upper()} {cause['title']}  ({_extent(cause)})", rows)
 
 
-def _rows(found: Finding) -> Iterator[tuple[str, list[str]]]:
-    yield "problem", [found["title"]]
-    if "call" in found:
-        yield "call", [clip(f"{found['call']['tool']} {dumps(found['call']['arguments'], ensure_ascii=False)}", 300)]
-    if "at" in found:
-        yield "first at" if "faults" in found else "at", [_place(found["at"])]
-        yield "via", [_place(source) for source in found.get("via", [])[:2]]
-    changes = found.get("changes", [])
-    more = [f"and {len(changes) - MAX_CHANGES:,} more"] if changes[MAX_CHANGES:] else []
-    left = found["cause"].startswith(("a failed call", "undo does not", "the call adds"))
-    yield "left" if left else "differs", [*map(describe, changes[:MAX_CHANGES]), *more]
-    yield "", found.get("detail", "").splitlines()[:60]
-    yield "fix", [found["fix"]]
-    yield "rerun", [found["rerun"]] if "rerun" in found else []
+def _extent(cause: Cause) -> str:
+    clears = f"; fixing it clears {count(cause['clears'], 'failure')}" if cause["clears"] else ""
+    return f"{cause['harm']}, {count(len(cause['tools']), 'tool')}{clears}"
 
 
-def _place(source: Source) -> str:
-    return f"{source['file']}:{source['line']}  {clip(source['code'], 100)}"
+def _false_claims(report: Report, in_full: bool) -> str:
+    false = [claim for claim in report.get("claims", ()) if claim["verdict"] == "false"]
+    shown = false if in_full else false[:MAX_FALSE_CLAIMS]
+    lines = [f"FALSE CLAIM  {claim['tool']}  {claim['quote']!r}: {clip(claim['observed'])}" for claim in shown]
+    if len(shown) < len(false):
+        lines.append(f"and {count(len(false) - len(shown), 'more false claim')}")
+    return "\n".join(map(printable, lines))
 
 
 def _tool_lines(report: Report) -> Iterator[str]:
     width = min(40, max(len(printable(tool["name"])) for tool in report["tools"]))
+    rows = {row.tool["name"]: row for row in matrix.rows(report)}
     for tool in report["tools"]:
-        results = [result for result in report["results"] if result["tool"] == tool["name"]]
-        checks = {
-            status: [check for check in CHECK_IDS if any((r["check"], r["status"]) == (check, status) for r in results)]
-            for status in (*SHOWN, "known", "pass")
-        }
-        status = next((status for status, found in checks.items() if found), "skip")
-        points = sum(len(result.get("points", ())) for result in results)
-        note = {
-            "skip": tool.get("skipped") or results[0]["message"],
-            "untested": "no call succeeded" if not tool["exercised"] else ", ".join(checks["untested"]),
-            "pass": f"{count(len(checks['pass']), 'check')}, {count(points, 'fault point')}",
-        }.get(status) or ", ".join(checks[status])
+        cells = rows[tool["name"]].cells
+        results = [result for cell in cells.values() for result in cell.results]
+        status = results[0]["status"]
+        checks = [check for check in report["checks"] if check in cells and cells[check].status == status]
+        if status == "skip":
+            note = tool.get("skipped") or results[0]["message"]
+        elif status == "pass":
+            points = sum(len(result.get("points", ())) for result in results)
+            note = f"{count(len(checks), 'check')}, {count(points, 'fault point')}"
+        elif status == "untested" and not tool["exercised"]:
+            note = "no call succeeded"
+        else:
+            note = ", ".join(checks)
         yield f"{status:<9}{printable(tool['name']):<{width}}  {printable(clip(note))}"
 
 
-def _summary(report: Report) -> Iterator[str]:
-    tools = report["tools"]
-    exercised, skipped = sum(tool["exercised"] for tool in tools), sum("skipped" in tool for tool in tools)
-    if skipped and len(tools) > MAX_TOOL_LINES:
-        for reason in dict.fromkeys(tool["skipped"] for tool in tools if "skipped" in tool):
-            names = ", ".join(tool["name"] for tool in tools if tool.get("skipped") == reason)
-            yield printable(f"skipped, {reason}: {clip(names, 600)}")
-    yield (
-        f"{count(len(tools), 'tool')} ({exercised} exercised{f', {skipped} skipped' if skipped else ''}) and "
-        f"{count(report['faultPoints'], 'fault point')} on Blender {report['blender']}, in {report['seconds']:.1f} s"
-    )
-    statuses: Counter[str] = Counter(result["status"] for result in report["results"])
-    tally = ", ".join(
-        f"{statuses[status]:,} {status}" for status in (*SHOWN, "known", "pass", "skip") if statuses[status]
-    )
-    yield f"{'FAILED' if any(statuses[status] for status in FAILING) else 'OK'}: {tally}"
+def _skipped(report: Report) -> Iterator[str]:
+    by_reason = defaultdict(list)
+    for tool in report["tools"]:
+        if "skipped" in tool:
+            by_reason[tool["skipped"]].append(tool["name"])
+    for reason, names in by_reason.items():
+        yield printable(f"skipped, {reason}: {clip(', '.join(names), 200)}")

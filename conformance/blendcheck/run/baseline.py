@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
+from blendcheck.model.config import Config
 from blendcheck.model.errors import CannotRun
-from blendcheck.model.options import CHECK_IDS, Options
+from blendcheck.model.options import Options
 from blendcheck.model.report import Result
 from blendcheck.reports.output import write_text
 
@@ -18,6 +19,21 @@ class Baseline:
     def __init__(self, path: Path | None, options: Options) -> None:
         self.path, self._options = path, options
         self.known = _read(path) if path and (path.exists() or not options.update_baseline) else set()
+
+    @classmethod
+    def of(cls, config: Config, options: Options) -> "Baseline":
+        named = options.baseline or (config.baseline and config.resolve(config.baseline))
+        if named:
+            return cls(Path(named), options)
+        default = config.root / DEFAULT_NAME
+        return cls(default if options.update_baseline or default.exists() else None, options)
+
+    def stale_results(self, results: list[Result], whole_run: bool) -> list[Result]:
+        message = "it is in the baseline, but no longer fails: remove the entry, or run with --update-baseline"
+        return [
+            Result(tool=tool, check=check, case="", status="fail", message=message, findings=[], seconds=0, stale=True)
+            for tool, check in self.stale(results, whole_run)
+        ]
 
     def excuses(self, result: Result) -> bool:
         listed = self._options.update_baseline or (result["tool"], result["check"]) in self.known
@@ -70,6 +86,6 @@ def _read(path: Path) -> set[Entry]:
     if stored.get("schemaVersion") != SCHEMA_VERSION:
         raise CannotRun(f"the baseline {path} has schemaVersion {stored.get('schemaVersion')!r}, not {SCHEMA_VERSION}")
     for tool, checks in stored["known"].items():
-        if not isinstance(checks, list) or not all(check in CHECK_IDS for check in checks):
+        if not isinstance(checks, list) or not all(isinstance(check, str) for check in checks):
             raise CannotRun(f"the baseline {path}: {tool!r} must have a list of check ids, not {checks!r:.100}")
     return {(tool, check) for tool, checks in stored["known"].items() for check in checks}

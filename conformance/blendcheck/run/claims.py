@@ -4,17 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from blendcheck.checks import annotations, batch
+from blendcheck.checks.failure_modes import NOT_AS_WRITTEN, UNDOCUMENTED
+from blendcheck.checks.rules import debris, undo
 from blendcheck.client.tool import failure_modes
 from blendcheck.model.change import describe
-from blendcheck.model.report import Finding, Report, Result, Tool
+from blendcheck.model.finding import Finding
+from blendcheck.model.report import Report, Result, Tool
 from blendcheck.model.vocabulary import words
 from blendcheck.scoring.claims import promises, promises_no_change
 
 Judgement = tuple[Literal["true", "false", "unchecked"], str]
 
-# How the causes of the findings that disprove a claim begin.
-_NOT_ONE_STEP = ("the call adds no undo step", "the call adds several", "the call undoes", "undo does not give")
-_LEAVES_DEBRIS = ("a failed call", "redo brings back half", "the batch reports success")
+# The rules whose findings disprove a claim.
+_NOT_ONE_STEP = {rule.id for rule in (undo.NO_STEP, undo.SEVERAL, undo.UNDONE, undo.NOT_UNDONE)}
+_LEAVES_DEBRIS = {rule.id for rule in (*debris.RULES, batch.SWALLOWED)}
 
 
 def annotate(report: Report) -> None:
@@ -39,7 +43,7 @@ def _judge(tool: Tool, results: list[Result], others: set[str]) -> Iterator[tupl
         made.pop("one-undo-step", None)
     for claim, quote in made.items():
         if claim == "read-only":
-            yield claim, quote, _disproved(results, ("readOnlyHint is true",)) or _read_only(tool)
+            yield claim, quote, _disproved(results, {annotations.NOT_READ_ONLY.id}) or _read_only(tool)
         elif claim == "one-undo-step":
             yield claim, quote, _one_step(results)
         else:
@@ -58,8 +62,8 @@ def _false(found: Finding) -> Judgement:
     return "false", f"{provoked}{found['title']}{': ' if changes else ''}{changes}"
 
 
-def _disproved(results: list[Result], causes: tuple[str, ...]) -> Judgement | None:
-    return next((_false(found) for found in _failures(results) if found["cause"].startswith(causes)), None)
+def _disproved(results: list[Result], rules: set[str]) -> Judgement | None:
+    return next((_false(found) for found in _failures(results) if found["rule"] in rules), None)
 
 
 def _shown(results: list[Result], check: str) -> Judgement:
@@ -74,7 +78,7 @@ def _shown(results: list[Result], check: str) -> Judgement:
 
 def _one_step(results: list[Result]) -> Judgement:
     verdict, observed = _disproved(results, _NOT_ONE_STEP) or _shown(results, "undo-step")
-    if verdict == "true" and not observed.startswith("one step"):
+    if verdict == "true" and not any(result.get("steps") for result in results):
         return "unchecked", "no call added a step, and none had to"
     return verdict, observed
 
@@ -97,10 +101,10 @@ def _error_codes(table: dict[str, str], results: list[Result]) -> Iterator[tuple
         against = [
             found
             for found in failures
-            if found["cause"] == f"{code} does not come as written"
-            or (found.get("code") == code and found["cause"].startswith(_LEAVES_DEBRIS) and promises_no_change(row))
+            if (found["rule"], found.get("key")) == (NOT_AS_WRITTEN.id, code)
+            or (found.get("code") == code and found["rule"] in _LEAVES_DEBRIS and promises_no_change(row))
         ]
         seen: Judgement = ("true", "a bad call got this code") if was_reached else ("unchecked", "no call reached it")
         yield f"{code} — {row}" if row else code, _false(against[0]) if against else seen
-    for found in {found["cause"]: found for found in failures if found["cause"].endswith("is not documented")}.values():
+    for found in {found["key"]: found for found in failures if found["rule"] == UNDOCUMENTED.id}.values():
         yield f"Failure modes: {', '.join(reached)}", _false(found)

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from blendcheck.client.connection import Strays
@@ -11,8 +12,8 @@ from blendcheck.client.reply import Reply
 from blendcheck.client.tool import Tool, failure_modes
 from blendcheck.model import jsontree
 from blendcheck.model.change import Change, is_context
-from blendcheck.model.report import Call
-from blendcheck.model.trace import Entity, History, Source, Step, Trace
+from blendcheck.model.finding import Call
+from blendcheck.model.trace import Entity, History, Source, Trace, UndoStep
 from blendcheck.model.vocabulary import Kind, is_name, kind_of, spells, words
 
 
@@ -51,11 +52,8 @@ def find(name: str, key: str, entities: list[Entity], subject: Kind | None = Non
     named = [entity for entity in entities if entity["name"] == name]
     if kind := kind_of(key):
         return next(filter(kind.admits, named), None)
-    return (
-        next(filter(subject.admits, named), None)
-        if subject and any(map(subject.admits, named))
-        else next(iter(named), None)
-    )
+    of_subject = filter(subject.admits, named) if subject else ()
+    return next(chain(of_subject, named), None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +67,7 @@ class Observation:
     trace: Trace
     replaced_file: bool
     strays: Strays
-    host: object  # which Blender process it was
+    launch: int  # which of the session's Blender processes it was
     is_repeat: bool  # The tool had succeeded before, so whatever it sets up on first use was there.
 
     @property
@@ -86,11 +84,11 @@ class Observation:
         return data_only(self.changes)
 
     @property
-    def steps_added(self) -> list[Step]:
+    def steps_added(self) -> list[UndoStep]:
         return [step for step in self.after.history["applied"] if step not in self.before.history["applied"]]
 
     @property
-    def steps_lost(self) -> list[Step]:
+    def steps_lost(self) -> list[UndoStep]:
         """Steps that were undone. The oldest ones, which a full stack drops, do not count."""
         before, after = self.before.history["applied"], self.after.history["applied"]
         oldest = next((index for index, step in enumerate(before) if step in after), 0)
@@ -179,11 +177,17 @@ class Observation:
         return arguments
 
     @property
+    def handler_stack(self) -> list[Source]:
+        """Where to look when no one line is to blame, followed by the frames that led there."""
+        stack = self.trace["points"][0]["stack"] if self.trace["points"] else []
+        for function in self.trace["functions"]:
+            if self.tool.name in function["name"]:
+                return [function["at"], *stack[1:]]
+        return stack
+
+    @property
     def handler(self) -> Source | None:
-        """Where to look in the add-on when no one line is to blame."""
-        named = (function["at"] for function in self.trace["functions"] if self.tool.name in function["name"])
-        changing = (point["stack"][0] for point in self.trace["points"])
-        return next(named, None) or next(changing, None)
+        return next(iter(self.handler_stack), None)
 
     @property
     def _name_arguments(self) -> list[tuple[jsontree.Path, str]]:

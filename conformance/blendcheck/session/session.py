@@ -1,24 +1,23 @@
-"""What checks work with: put Blender in a start state, call a tool, undo, and see what changed."""
+"""Puts Blender in a start state, calls a tool, and records what changed."""
 
 import weakref
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from blendcheck.client import reply
-from blendcheck.client.connection import is_definition
 from blendcheck.client.tool import Tool
 from blendcheck.model import jsontree
 from blendcheck.model.case import Case
-from blendcheck.model.change import Change, shape
+from blendcheck.model.change import Change
 from blendcheck.model.config import Config
 from blendcheck.model.errors import CannotRun, Lost, Skip, Untested
 from blendcheck.model.requests import Answer, Request, addon, faults, history, scene
 from blendcheck.model.text import suggest
 from blendcheck.model.trace import Point, Source
+from blendcheck.session.catalog import list_tools
 from blendcheck.session.files import Files
 from blendcheck.session.host import Host
-from blendcheck.session.observation import Observation, State, data_only
+from blendcheck.session.observation import Observation, State
 
 
 class Session:
@@ -32,9 +31,11 @@ class Session:
         self._forgotten: list[int] = []
         self._start: object = None  # which start state Blender is in, as long as nothing has changed it
         self._lost = False
-        self._used: set[Tool] = set()
+        self._used: set[str] = set()  # the tools that have succeeded in this Blender
+        self._launch = 0  # how often Blender has been restarted
+        self.calls = 0
         try:
-            self.tools = self._list_tools()
+            self.tools = list_tools(self.host)
         except BaseException:
             self.close()
             raise
@@ -76,11 +77,6 @@ class Session:
         self.reset(case)
         return self.call(tool, case.arguments, fault)
 
-    def run_twice(self, tool: Tool, case: Case) -> Observation:
-        """Make the case's call a second time, on top of what the first one did."""
-        self.run(tool, case)
-        return self.call(tool, case.arguments)
-
     def call(self, tool: Tool, arguments: dict[str, Any], fault: Point | None = None) -> Observation:
         """Call a tool in the present state. With a `fault`, Blender fails at that point."""
         before, start, self._start = self.state, self._start, None
@@ -103,16 +99,16 @@ class Session:
             trace,
             replaced,
             self.host.connect().strays(),
-            self.host,
-            tool in self._used,
+            self._launch,
+            tool.name in self._used,
         )
         if answer.ok:
-            self._used.add(tool)
+            self._used.add(tool.name)
         return seen
 
     def is_current(self, seen: Observation) -> bool:
         """Whether the Blender that saw it is still here."""
-        return not self._lost and seen.host is self.host
+        return not self._lost and seen.launch == self._launch
 
     def move(self, direction: history.Direction) -> bool:
         """Press "undo" or "redo". False if Blender has no such step."""
@@ -130,16 +126,6 @@ class Session:
     def diff(self, before: State, after: State) -> list[Change]:
         return list(self.ask(scene.Difference(before=before.number, after=after.number)))
 
-    def contrast(self, control: Observation, other: Observation, repeat: Callable[[], Observation]) -> list[Change]:
-        """How `other` left the data unlike `control`, less the random ids and time stamps that differ on each run.
-
-        `repeat` makes the earlier of the two again, so that a clock which ticked between them shows in it too.
-        """
-        different = data_only(self.diff(control.after, other.after))
-        earlier = min(control.after, other.after, key=lambda state: state.number)
-        varying = set(map(_property, self.diff(earlier, repeat().after))) if different else set()
-        return [change for change in different if _property(change) not in varying]
-
     def locate(self, seen: Observation, text: str) -> Source | None:
         """The line of the call's handler that holds `text` as a literal, else the handler."""
         if not self.is_current(seen):  # Site numbers mean nothing to another Blender.
@@ -155,9 +141,8 @@ class Session:
             raise
 
     def _send(self, tool: Tool, arguments: dict[str, Any], fault: Point | None = None) -> tuple[reply.Reply, Any]:
-        name, gateway = tool.name, self.config.server.gateway
-        if gateway and tool.behind_gateway:
-            name, arguments = gateway.tool, {gateway.name: name, gateway.arguments: arguments}
+        name, arguments = tool.request(arguments)
+        self.calls += 1
         self.files.before_call(arguments)
         self.ask(faults.Begin(fault=fault and (fault["key"], fault["hit"])))
         try:
@@ -204,30 +189,5 @@ class Session:
         self.host = Host(self.config)
         self.host.connect()
         self._used.clear()
+        self._launch += 1
         self.files, self._forgotten, self._start, self._lost = Files(self.host.sandbox), [], None, False
-
-    def _list_tools(self) -> dict[str, Tool]:
-        connection = self.host.connect()
-        tools = {definition["name"]: Tool(definition) for definition in connection.list_tools()}
-        if gateway := self.config.server.gateway:
-            try:
-                result = connection.call(gateway.catalog.command, gateway.catalog.params, self.config.timeout)
-            except Lost as error:
-                raise CannotRun(f"the gateway's catalog call failed: {error}") from None
-            catalog = reply.read(result, self.config.dialect)
-            entries = [item for _, item in jsontree.walk(catalog.body) if is_definition(item)]
-            if not entries:
-                raise CannotRun(
-                    f"the gateway's catalog has no entry with a name and an inputSchema: {catalog.summary()}"
-                )
-            tools.pop(gateway.tool, None)
-            tools |= {entry["name"]: Tool(entry, behind_gateway=True) for entry in entries}
-        if not tools:
-            raise CannotRun("the server lists no tools")
-        return dict(sorted(tools.items()))  # Some servers list them in a new order each time; workers must agree.
-
-
-def _property(change: Change) -> tuple[str, str]:
-    """What changed, whichever item has it. A custom property is known by its name."""
-    is_custom = change["op"] == "changed" and change["path"].endswith('"]')
-    return shape(change), change["path"].rpartition("[")[2] if is_custom else ""

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from blendcheck.checks import refs_resolve, rollback, undo_step
-from blendcheck.checks.rules import debris
-from blendcheck.checks.verdict import finding, loss, place
+from blendcheck.checks.rule import crash, put_at
+from blendcheck.checks.rules import debris, faults, refs, undo
 from blendcheck.model.case import Case
 from blendcheck.model.errors import Lost
-from blendcheck.model.report import Finding
+from blendcheck.model.finding import Finding
 from blendcheck.model.requests.history import Direction
 from blendcheck.model.trace import Point
+from blendcheck.session import history
 from blendcheck.session.observation import Observation, State, data_only
 from blendcheck.session.session import Session
 
 
-class Step(NamedTuple):
+class ChainStep(NamedTuple):
     action: str  # "undo", "redo", or "call" with the rest
     tool: str = ""
     arguments: dict[str, Any] | None = None
@@ -44,7 +44,7 @@ class Chain:
 
     def __init__(self, session: Session, fixture: str) -> None:
         self.fixture = fixture
-        self.steps: list[Step] = []
+        self.steps: list[ChainStep] = []
         self._lab = session
         start = session.reset(Case(fixture=fixture), reload=True)
         self._states = {self._top(start): start}  # what each undo step must bring back
@@ -52,19 +52,19 @@ class Chain:
 
     def call(self, tool: str, arguments: dict[str, Any], fault: int | None = None) -> Observation:
         """Call a tool. With `fault`, call it, undo that, and call it again with that fault point failing."""
-        self.steps.append(Step("call", tool, arguments, fault))
+        self.steps.append(ChainStep("call", tool, arguments, fault))
         seen = self._call(tool, arguments, None)
-        if fault and seen.reply.ok and seen.steps_added and (points := rollback.fault_points(seen)):
+        if fault and seen.reply.ok and seen.steps_added and (points := faults.fault_points(seen)):
             self._move("undo")
             seen = self._call(tool, arguments, points[(fault - 1) % len(points)])
         return seen
 
     def undo(self) -> None:
-        self.steps.append(Step("undo"))
+        self.steps.append(ChainStep("undo"))
         self._move("undo")
 
     def redo(self) -> None:
-        self.steps.append(Step("redo"))
+        self.steps.append(ChainStep("redo"))
         self._move("redo")
 
     def _call(self, tool: str, arguments: dict[str, Any], fault: Point | None) -> Observation:
@@ -72,32 +72,40 @@ class Chain:
         try:
             seen = session.call(session.tool(tool), arguments, fault)
             if seen.reply.ok:
-                miscounted = undo_step.miscounted(
-                    session, seen, seen.tool.seems_read_only and undo_step.only_pushes(seen)
-                )
-                found = next(iter(miscounted or (() if fault else refs_resolve.judge(seen))), None)
+                read_only = seen.tool.seems_read_only and undo.only_pushes(seen)
+                found = undo.count_steps(session, seen, read_only=read_only)
+                if not (found or fault):
+                    found = next(refs.judge(seen), None)
             else:
                 found = debris.left_by(session, seen)
         except Lost as error:
-            found = loss(error)
+            found = crash(error)
         if found:
             if fault:
                 found["origin"] = "injected-fault"
-                found |= place(fault)
+                put_at(found, fault)
             raise Broken(tool, found, self)
         if seen.steps_added:
             self._states[self._top(seen.after)], self._calls[self._top(seen.after)] = seen.after, seen
         return seen
 
     def _move(self, direction: Direction) -> None:
+        try:
+            self._press(direction)
+        except Lost as error:
+            if not (called := [step for step in self.steps if step.tool]):
+                raise
+            error.call = {"tool": called[-1].tool, "arguments": called[-1].arguments or {}}
+            raise Broken(called[-1].tool, crash(error), self) from None
+
+    def _press(self, direction: Direction) -> None:
         session = self._lab
         left = self._top(session.state)
         if session.move(direction) and (expected := self._states.get(self._top(session.state))):
-            wrong = data_only(undo_step.unrestored(session, expected))
+            wrong = data_only(history.unrestored(session, expected))
             seen = self._calls.get(left if direction == "undo" else self._top(session.state))
             if wrong and seen:
-                cause = f"{direction} does not give the state {'before' if direction == 'undo' else 'after'}"
-                found = finding(seen, cause, changes=wrong, fix="push once, in object mode, after the last change")
+                found = (undo.NOT_UNDONE if direction == "undo" else undo.NOT_REDONE).broken_by(seen, changes=wrong)
                 raise Broken(seen.tool.name, found, self)
 
     @staticmethod
@@ -116,12 +124,12 @@ def shrink(session: Session, broken: Broken) -> Broken:
             for action, tool, arguments, fault in steps:
                 getattr(chain, action)(*((tool, arguments, fault) if tool else ()))
         except Broken as again:
-            if (again.tool, again.finding["cause"]) == (broken.tool, broken.finding["cause"]):
+            if (again.tool, again.finding["rule"]) == (broken.tool, broken.finding["rule"]):
                 return shrink(session, again)
     return broken
 
 
-def _simpler(steps: list[Step]) -> Iterator[list[Step]]:
+def _simpler(steps: list[ChainStep]) -> Iterator[list[ChainStep]]:
     for size in sorted({len(steps) // 2, len(steps) // 4, 2, 1} - {0}, reverse=True):
         for start in range(0, len(steps) - size, size if size > 2 else 1):
             yield steps[:start] + steps[start + size :]

@@ -234,6 +234,7 @@ class Differ:
                 {"summary": "{:,} vertices, {:,} edges, {:,} faces".format(*side.sizes)} for side in (before, after)
             )
             change: Change = {"op": "changed", "path": f"{path}.topology", "before": was, "after": now}
+            change["growth"] = [new - old for old, new in zip(before.sizes, after.sizes, strict=True)]
             yield change | {"detail": "joined or turned differently"} if was == now else change
         for place, old, new in (
             (path, before.attributes, after.attributes),

@@ -1,0 +1,29 @@
+"""The keys by which a server's tools take each kind of name."""
+
+import functools
+from collections import Counter
+from typing import NamedTuple
+
+from blendcheck.client.tool import Tool
+from blendcheck.model.vocabulary import is_plural, spells, stem
+
+
+class Spelling(NamedTuple):
+    usual: str | None  # for one name: the contract's key if any tool takes that, else the commonest
+    lists: list[str]  # the keys that take several
+
+
+@functools.lru_cache(maxsize=32)
+def spelling_of(kind: str, tools: tuple[Tool, ...]) -> Spelling:
+    inputs = [(key, node) for tool in tools for key, node in tool.properties.items()]
+    keys = [key for key, node in inputs if _is_free_text(node) and stem(key) and spells(key, kind)]
+    lists = list(dict.fromkeys(filter(is_plural, keys)))
+    if f"{kind}Name" in keys or f"{kind}Names" in keys:
+        return Spelling(f"{kind}Name", lists)
+    counts = Counter(key for key in keys if not is_plural(key))
+    return Spelling(counts.most_common(1)[0][0] if counts else None, lists)
+
+
+def _is_free_text(node: object) -> bool:
+    """False for `action: "ADD" | "REMOVE"` and `object: true`, which name nothing."""
+    return isinstance(node, dict) and "enum" not in node and node.get("type") not in ("boolean", "integer", "number")
