@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 import mcp_types as types
+from mcp import MCPError
 from mcp.server.lowlevel import Server
 
 from . import __version__
@@ -31,6 +32,10 @@ def build_server(blender: Blender) -> Server[Any]:
     async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             find_tool(params.name)
+        except ToolError as error:
+            # MCP makes an unknown tool a protocol error. Every other failure is a result that the model can read.
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
+        try:
             check_depth(params.arguments)
             async with turn:
                 reply = await blender.call(params.name, params.arguments or {})

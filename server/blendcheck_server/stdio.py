@@ -1,61 +1,96 @@
-"""MCP over standard input and output.
+"""MCP over standard input and output, as a transport for the SDK: a stream of messages in, and a stream out.
 
-The SDK's own streams take three trips through a thread pool per call and read lines of any length. These take one.
+The SDK's own `stdio_server` reads lines of any length, leaves malformed JSON unanswered, and cannot be cancelled while
+it waits for a line. A server that can accept those should use it instead.
 """
 
 import asyncio
 import json
-import re
+import math
 import sys
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, BinaryIO, cast
+from typing import Any
 
+import anyio
+import mcp_types as types
+from anyio.abc import ObjectReceiveStream
 from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+from pydantic import ValidationError
 
 MAX_LINE_BYTES = 32 * 1024 * 1024
 
-# An escaped backslash, a surrogate pair, or (the group) a lone surrogate.
-_ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
-
 
 async def serve_stdio(server: Server[Any]) -> None:
-    async with stdio_server(cast(Any, _lines()), cast(Any, _Output())) as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
+    to_server, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](math.inf)
+    outgoing, from_server = anyio.create_memory_object_stream[SessionMessage]()
+
+    def receive(line: bytes) -> None:
+        if not line:
+            to_server.close()
+        elif line.strip() and (message := _parse(line)):
+            to_server.send_nowait(SessionMessage(message))
+
+    # The thread is a daemon, so that a signal can end the server while the client is silent.
+    threading.Thread(target=_read_lines, args=(asyncio.get_running_loop(), receive), daemon=True).start()
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(_write_all, from_server)
+        with outgoing:
+            await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-class _Output:
-    async def write(self, text: str) -> None:
-        with suppress(OSError):  # the client has gone; the end of its input follows
-            sys.stdout.buffer.write(text.encode())
-            sys.stdout.buffer.flush()
-
-    async def flush(self) -> None:
-        """Done by `write`."""
-
-
-async def _lines() -> AsyncIterator[str]:
-    loop, arrived = asyncio.get_running_loop(), asyncio.Queue[bytes | None]()
-    # Not sys.stdin: Python aborts at exit if a thread still holds that one's lock.
-    source = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
-    arguments = (source, lambda line: loop.call_soon_threadsafe(arrived.put_nowait, line))
-    threading.Thread(target=_read, args=arguments, daemon=True).start()
-    while (line := await arrived.get()) != b"":
-        if line is None:
-            error = {"code": -32600, "message": f"The message is longer than {MAX_LINE_BYTES} bytes."}
-            await _Output().write(json.dumps({"jsonrpc": "2.0", "id": None, "error": error}) + "\n")
-        else:
-            # The SDK cannot parse a lone surrogate. As a NUL it reaches the tool, which names the argument at fault.
-            yield _ESCAPE.sub(lambda match: r"\u0000" if match[1] else match[0], line.decode(errors="replace"))
-
-
-def _read(source: BinaryIO, deliver: Callable[[bytes | None], object]) -> None:
-    """Deliver each line, None for one that is too long, and at the end an empty one."""
-    with suppress(RuntimeError):  # the loop has closed
+def _read_lines(loop: asyncio.AbstractEventLoop, receive: Callable[[bytes], None]) -> None:
+    """Pass each line to `receive` on the loop, and then an empty one. An overlong line is cut just past the limit."""
+    # Python aborts at exit if a thread holds the lock of sys.stdin, so this opens a reader of its own.
+    # RuntimeError means that the loop has closed.
+    with open(sys.stdin.fileno(), "rb", closefd=False) as source, suppress(RuntimeError):
         while line := source.readline(MAX_LINE_BYTES + 1):
-            deliver(line if len(line) <= MAX_LINE_BYTES else None)
+            loop.call_soon_threadsafe(receive, line)
             while line and not line.endswith(b"\n"):
                 line = source.readline(MAX_LINE_BYTES)
-        deliver(b"")
+        loop.call_soon_threadsafe(receive, b"")
+
+
+def _parse(line: bytes) -> types.JSONRPCMessage | None:
+    """Return the message on this line. If there is none, tell the client why."""
+    if len(line) > MAX_LINE_BYTES:
+        _refuse(types.INVALID_REQUEST, f"The message is longer than {MAX_LINE_BYTES} bytes.")
+        return None
+    try:
+        decoded = json.loads(line.decode())
+    except (ValueError, RecursionError) as error:
+        _refuse(types.PARSE_ERROR, f"Parse error: {error}")
+        return None
+
+    request_id = None
+    try:
+        if isinstance(decoded, dict) and "id" in decoded and "method" in decoded:
+            request_id = decoded["id"]
+            # Checked as a request only, or one with a bad id would pass for a notification and get no answer.
+            return types.JSONRPCRequest.model_validate(decoded)
+        return types.jsonrpc_message_adapter.validate_python(decoded)
+    except ValidationError:
+        _refuse(types.INVALID_REQUEST, "Invalid request: a line must hold one JSON-RPC 2.0 message.", request_id)
+        return None
+
+
+def _refuse(code: int, reason: str, request_id: Any = None) -> None:
+    if type(request_id) not in (int, str):
+        request_id = None
+    _write(types.JSONRPCError(jsonrpc="2.0", id=request_id, error=types.ErrorData(code=code, message=reason)))
+
+
+async def _write_all(messages: ObjectReceiveStream[SessionMessage]) -> None:
+    async with messages:
+        async for sent in messages:
+            _write(sent.message)
+
+
+def _write(message: types.JSONRPCMessage) -> None:
+    # Unlike model_dump_json, json.dumps can echo a lone surrogate that the client sent.
+    line = json.dumps(message.model_dump(by_alias=True, exclude_unset=True), separators=(",", ":"))
+    with suppress(OSError):  # The client has gone, so its input is about to end and stop the server.
+        sys.stdout.buffer.write(line.encode() + b"\n")
+        sys.stdout.buffer.flush()

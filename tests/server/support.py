@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -22,7 +23,16 @@ SERVER = [sys.executable, "-m", "blendcheck_server"]
 REAL_FILES = ROOT.parent / "shared" / "data" / "blend"
 UP = {"head": [0, 0, 0], "tail": [0, 0, 1]}
 # These say where a call could not run, whatever its arguments, so no tool's table repeats them.
-TRANSPORT_CODES = {"BLENDER_UNAVAILABLE", "BLENDER_BUSY", "BLENDER_RESTARTED", "OUTCOME_UNKNOWN"}
+TRANSPORT_CODES = {"JOURNAL_FAILED", "BLENDER_UNAVAILABLE", "BLENDER_BUSY", "BLENDER_RESTARTED", "OUTCOME_UNKNOWN"}
+# Messages that are not JSON-RPC, each with the error code and the id that its answer must have.
+MALFORMED = [
+    ('{"jsonrpc": "2.0", "id": 1, "method"', -32700, None),
+    ("hello", -32700, None),
+    ("[]", -32600, None),
+    ("{}", -32600, None),
+    ('{"jsonrpc": "2.0", "id": "a", "method": 5}', -32600, "a"),
+    ('{"jsonrpc": "2.0", "id": [], "method": "ping"}', -32600, None),
+]
 
 
 def free_port():
@@ -55,6 +65,18 @@ def real_files(feature=""):
 
 def step(command, **params):
     return {"command": command, "params": params}
+
+
+def blender_of(client):
+    """The process id of the Blender that this client's server started, if it has one just now."""
+    tasks = Path(f"/proc/{client.process.pid}/task").glob("*/children")
+    return next((int(child) for task in tasks for child in task.read_text().split()), None)
+
+
+def kill_blender(client):
+    pid = blender_of(client)
+    os.kill(pid, signal.SIGKILL)
+    wait_for(lambda: not any(Path(f"/proc/{pid}/task").glob("*/fd/*")))
 
 
 class Process:
@@ -107,8 +129,8 @@ class Artist(Process):
 class Client(Process):
     """Every reply it returns has been held to the envelope and to the tool's own declaration."""
 
-    def __init__(self, folder, env, *options):
-        super().__init__([*SERVER, *options], folder, env)
+    def __init__(self, folder, env, *options, launcher=()):
+        super().__init__([*launcher, *SERVER, *options], folder, env)
         self._ids = itertools.count(1)
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "tests", "version": "0"}}
         self.request("initialize", hello)

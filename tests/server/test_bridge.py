@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from .support import Artist, Client, environment, wait_for
+from .support import MALFORMED, Artist, Client, environment, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -108,6 +108,26 @@ def test_an_endless_line_is_refused_and_the_next_is_served(client):
     client.ok("object_list")
 
 
-def test_an_unknown_tool_gets_a_code(client):
-    result = client.request("tools/call", {"name": "nope"})["result"]
-    assert (result["isError"], result["structuredContent"]["errorCode"]) == (True, "UNKNOWN_TOOL")
+def test_an_unknown_tool_is_a_protocol_error(client):
+    error = client.request("tools/call", {"name": "nope"})["error"]
+    assert error["code"] == -32602
+    assert "'nope'" in error["message"]
+
+
+@pytest.mark.parametrize(("line", "code", "request_id"), MALFORMED)
+def test_a_malformed_message_is_answered_and_the_next_is_served(client, line, code, request_id):
+    print(line, file=client.process.stdin, flush=True)
+    ping = client.send("ping", {})
+    refusal = client.read()
+    assert (refusal.get("error", {}).get("code"), refusal["id"]) == (code, request_id)
+    assert client.read()["id"] == ping
+
+
+def test_a_lone_surrogate_outside_the_arguments_is_answered(client):
+    for method, params in [("\ud800", {}), ("tools/call", {"name": "\ud800"})]:
+        assert client.request(method, params)["error"]["code"] in (-32600, -32601, -32602)
+    assert (
+        "result" not in (reply := client.request("tools/call", {"name": "undo", "arguments": {"\ud800": 1}}))
+        or (reply["result"]["isError"])
+    )
+    client.ok("object_list")

@@ -6,7 +6,7 @@ import urllib.request
 import mcp
 import pytest
 
-from .support import http_server
+from .support import MALFORMED, http_server
 
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "tests", "version": "0"}}
 
@@ -17,15 +17,35 @@ def url(folder, env):
         yield url
 
 
-def status(url, **headers):
-    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": HELLO})
+def post(url, body, **headers):
     headers |= {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
         with direct.open(urllib.request.Request(url, body.encode(), headers)) as response:
-            return response.status
+            return response.status, response.read()
     except urllib.error.HTTPError as error:
-        return error.code
+        return error.code, error.read()
+
+
+def status(url, **headers):
+    return post(url, json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": HELLO}), **headers)[0]
+
+
+@pytest.mark.parametrize(("body", "code", "request_id"), MALFORMED)
+def test_a_malformed_message_gets_a_json_rpc_error(url, body, code, request_id):
+    http_status, answer = post(url, body)
+    refusal = json.loads(answer)
+    assert (http_status, refusal["error"]["code"], refusal["id"]) == (400, code, request_id)
+
+
+def test_an_unknown_tool_is_a_protocol_error(url):
+    async def call():
+        async with mcp.Client(url) as client:
+            with pytest.raises(mcp.MCPError, match="'nope'") as raised:
+                await client.call_tool("nope", {})
+        return raised.value.error.code
+
+    assert asyncio.run(call()) == -32602
 
 
 def test_the_sdk_client_gets_results_and_errors(url, artist):
