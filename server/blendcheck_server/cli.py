@@ -15,7 +15,6 @@ from pathlib import Path
 
 from . import __version__
 from .addon import wire
-from .headless.supervisor import HeadlessBlender
 from .link import Blender, RunningBlender
 
 SECRET_VARIABLE = "BLENDCHECK_SERVER_SECRET"
@@ -59,6 +58,8 @@ def _blender(options: argparse.Namespace) -> Blender:
         raise ValueError(f"there is no file {file}")
     if find_spec("bpy") is None:
         raise ValueError("bpy is not installed: it needs Python 3.11 or 3.13. Or run Blender and use --connect.")
+    from .headless.supervisor import HeadlessBlender  # Imported here, because --connect starts faster without it.
+
     return HeadlessBlender(file, options.timeout)
 
 

@@ -12,25 +12,13 @@ from pathlib import Path
 
 import pytest
 
-from .support import FIXTURES, REAL_FILES, SERVER, UP, Client, environment, step, wait_for
+from .support import FIXTURES, REAL_FILES, SERVER, UP, Client, blender_of, environment, kill_blender, step, wait_for
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="finds the server's Blender through /proc")
 
 
-def blender_of(client):
-    """The process id of the Blender that this client's server started, if it has one just now."""
-    tasks = Path(f"/proc/{client.process.pid}/task").glob("*/children")
-    return next((int(child) for task in tasks for child in task.read_text().split()), None)
-
-
 def left_in(folder):
     return sorted(file.name for file in folder.iterdir() if file.is_file())
-
-
-def kill_blender(client):
-    pid = blender_of(client)
-    os.kill(pid, signal.SIGKILL)
-    wait_for(lambda: not any(Path(f"/proc/{pid}/task").glob("*/fd/*")))
 
 
 @pytest.fixture
@@ -53,7 +41,7 @@ def test_a_file_opens_without_its_scripts_and_is_saved(start, artist, tmp_path):
         client.ok("redo")
         client.ok("scene_save")
     assert left_in(tmp_path) == ["scène.blend"]
-    assert list((tmp_path / "temp").glob("*-blendcheck")) == []
+    assert list(tmp_path.rglob(".blendcheck-journal-*")) == []
     artist.load(scene)
     assert artist("= D.objects.keys()") == ["Floor", "Rig", "Target"]
 
@@ -63,7 +51,7 @@ def test_every_acknowledged_call_survives_blender_and_the_client(start, artist, 
     shutil.copy(FIXTURES / "stage.blend", tmp_path)
     (tmp_path / "stage.recovery.blend").write_text("from an earlier day")
     with start("--file", "stage.blend") as client:
-        client.ok("object_delete", objectName="Cube")  # leaves Paint without a user
+        client.ok("object_delete", objectName="Cube")
         client.ok("object_create", name="Undone", type="EMPTY")
         client.ok("undo")
         client.ok("object_create", name="Saved", type="CUBE")

@@ -43,6 +43,28 @@ def test_a_save_keeps_what_another_program_wrote_meanwhile(client, artist, opene
     client.ok("scene_save", overwrite=True)
 
 
+def test_a_read_only_file_is_not_replaced(client, opened):
+    before = opened.read_bytes()
+    opened.chmod(0o444)
+    for overwrite in (False, True):
+        assert "read-only" in client.refused("SAVE_FAILED", "scene_save", overwrite=overwrite)["message"]
+    assert opened.read_bytes() == before
+
+
+def test_a_library_of_the_scene_is_not_replaced(client, artist, opened):
+    library = shutil.copy(FIXTURES / "rig.blend", opened.parent)
+    artist(f"with D.libraries.load({library!r}, link=True, relative=True) as (_, linked): linked.objects = ['Gaze']")
+    client.refused("SAVE_FAILED", "scene_save", path=library, overwrite=True)
+
+
+@pytest.mark.parametrize("name", ["shot.blend", "new.blend"])
+def test_a_save_keeps_what_another_program_writes_during_it(client, artist, opened, name):
+    target = opened.with_name(name)
+    artist(f"bpy.app.handlers.save_pre.append(lambda *_: open({str(target)!r}, 'w').write('their work'))")
+    client.refused("FILE_EXISTS", "scene_save", path=str(target))
+    assert target.read_text() == "their work"
+
+
 def test_an_edit_that_animation_will_override_gets_a_warning(client, opened):
     client.ok("action_set", objectName="Cube", actionName="Grow", keys=[{"frame": 1, "scale": [2, 2, 2]}])
     assert "warnings" not in client.ok("object_update", objectName="Cube", location=[1, 2, 3], newName=None)

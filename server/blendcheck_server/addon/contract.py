@@ -48,6 +48,7 @@ class Code(Enum):
     BLENDER_ERROR = "Blender raised an error"
     BLENDER_TOO_OLD = "the tool needs a later Blender"
     UNKNOWN_TOOL = "no such tool"
+    JOURNAL_FAILED = "headless Blender could not record the call, as on a full disk; nothing changed"
     BLENDER_UNAVAILABLE = "Blender is not running; the call did not run"
     BLENDER_BUSY = "Blender did not start the call in time; it never will"
     BLENDER_RESTARTED = "headless Blender died or overran the timeout; the scene is as before the call"

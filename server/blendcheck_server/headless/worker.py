@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 import threading
 from contextlib import suppress
@@ -13,37 +12,44 @@ from typing import IO, Any
 
 def main() -> None:
     front = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # Blender prints from C
+    os.dup2(2, 1)  # Blender prints to standard output from C, which would garble the reports.
     setup = json.loads(sys.stdin.readline())
     try:
-        import_module("bpy")  # before the add-on, which looks for it
+        import_module("bpy")  # The add-on uses bpy only if it has been imported already.
+        from .folders import JournalFolder
         from .journal import Journal
 
-        journal = Journal(Path(setup["journal"]).resolve())
-        journal.open_scene(setup["file"], setup["acknowledged"])
+        folder = JournalFolder(Path(setup["journal"]))
+        folder.worker_lock.acquire()
+        journal = Journal(folder)
+        journal.open_scene(setup["acknowledged"])
     except Exception as error:
-        if not setup["acknowledged"]:
-            shutil.rmtree(setup["journal"], ignore_errors=True)
         hint = " Install Blender's system libraries, or use --connect." if isinstance(error, ImportError) else ""
-        _greet(front, {"error": f"{error}{hint}"})
+        _report(front, {"error": f"{error}{hint}"})
         return
     from ..addon.bridge import Bridge
 
     bridge = Bridge(0, setup["secret"], journal.answer)
-    _greet(front, {"port": bridge.port})
+    _report(front, {"port": bridge.port})
     waiting = threading.Thread(target=sys.stdin.read, daemon=True)
     waiting.start()
     while waiting.is_alive():
         bridge.poll(timeout=0.1)
-    if recovery := journal.close():
+    try:
+        recovery = journal.close()
+    except (OSError, RuntimeError) as error:
+        _report(front, {"error": str(error)})
+        return
+    if recovery:
+        _report(front, {"recovery": str(recovery)})
         print(f"blendcheck-server: unsaved work is in {recovery}", file=sys.stderr, flush=True)
 
 
-def _greet(front: IO[str], greeting: dict[str, Any]) -> None:
-    with suppress(OSError):  # the front has gone, and there may still be work to save
-        print(json.dumps(greeting), file=front, flush=True)
+def _report(front: IO[str], report: dict[str, Any]) -> None:
+    with suppress(OSError):  # The front may have gone, and there may still be work to save.
+        print(json.dumps(report), file=front, flush=True)
 
 
 if __name__ == "__main__":
     main()
-    os._exit(0)  # Blender's own exit is slow, and there is nothing left to do
+    os._exit(0)  # Blender's own exit is slow, and there is nothing left to do.

@@ -28,10 +28,9 @@ def scene_save(tx: Transaction, path: str | None = None, overwrite: bool = False
     """
     try:
         target = DOCUMENT.destination(path, tx.folder, overwrite)
-        DOCUMENT.write(target)
+        DOCUMENT.save(target, overwrite)
     except (OSError, RuntimeError) as error:
         raise ToolError(Code.SAVE_FAILED, f"Could not save: {error}") from None
-    DOCUMENT.saved, DOCUMENT.saved_while = str(target), DOCUMENT.origin
     return Result(data={"path": str(target)})
 
 
