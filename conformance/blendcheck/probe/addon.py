@@ -4,6 +4,7 @@ import errno
 import gc
 import importlib
 import importlib.util
+import os
 import re
 import socket
 import sys
@@ -25,7 +26,8 @@ OLDEST_BLENDER = (4, 5)
 MARKER = "blendcheck"
 SETTLE_SECONDS = 0.5
 
-_bound: list[tuple[Any, Any]] = []  # each socket that something in this Blender has tried to bind, and where to
+_bound: list[int] = []  # the ports that this Blender has bound; 0 for other addresses
+_taken: list[int] = []  # the ports that it wanted, and that another program holds
 
 
 class _AppWithWindow:
@@ -58,10 +60,19 @@ def start(
         if hook:
             _run_hook(hook, {"bpy": bpy, "addon": module, **variables})
     except (Exception, SystemExit) as error:
-        _listening_ports(wait=False)  # A taken port is the better explanation.
+        _refuse_a_taken_port()  # A taken port is the better explanation.
         raise CannotRun(f"the add-on {name} did not start: {_explain(error)}") from error
     gc.freeze()  # What has been loaded so far stays, and walking it takes as long as twenty snapshots.
-    return {"version": ".".join(map(str, bpy.app.version)), "ports": _listening_ports(wait=True)}
+    _settle()
+    _refuse_a_taken_port()
+    return {"version": ".".join(map(str, bpy.app.version))}
+
+
+@answers(requests.Mark)
+def mark(name: str | None) -> None:
+    timers.hurry = name is not None
+    if name and name not in bpy.data.objects:
+        bpy.context.scene.collection.objects.link(bpy.data.objects.new(name, None))
 
 
 @answers(requests.IsEnabled)
@@ -75,8 +86,23 @@ def _watch_binds() -> None:
     plain = socket.socket.bind
 
     def bind(sock: socket.socket, address: Any, /) -> None:
-        _bound.append((sock, address))
+        port = address[1] if isinstance(address, tuple) and sock.type == socket.SOCK_STREAM else 0
+        # With SO_REUSEPORT, or SO_REUSEADDR on Windows, it would share the port with the user's Blender.
+        if port and port not in _bound and is_taken(port):
+            _taken.append(port)
+            raise OSError(errno.EADDRINUSE, os.strerror(errno.EADDRINUSE))
         plain(sock, address)
+        _bound.append(port)
+
+    def is_taken(port: int) -> bool:
+        with socket.socket() as trial:
+            if sys.platform != "win32":  # Connections that have just closed do not count.
+                trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            try:
+                plain(trial, ("127.0.0.1", port))
+            except OSError as error:
+                return error.errno == errno.EADDRINUSE
+        return False
 
     socket.socket.bind = bind  # type: ignore[method-assign, assignment]
 
@@ -132,39 +158,21 @@ def _run_hook(hook: str, scope: dict[str, Any]) -> None:
         exec(compile(hook, "[blender] start", "exec"), scope)
 
 
-def _listening_ports(wait: bool) -> list[int]:
-    """The TCP ports that the add-on holds. It may bind them from a thread or a timer, a moment after it starts."""
+def _settle() -> None:
+    """Give the add-on a moment to bind its port from a thread or a timer."""
     deadline = time.monotonic() + SETTLE_SECONDS
     timers.hurry = True
-    while wait and not _bound and time.monotonic() < deadline:
+    while not (_bound or _taken) and time.monotonic() < deadline:
         time.sleep(timers.pump())
     timers.hurry = False
-    wanted = [(sock, address[1]) for sock, address in _bound if isinstance(address, tuple)]
-    while wait and time.monotonic() < deadline and not all(_port_of(sock) for sock, _ in wanted):
-        time.sleep(0.001)
-    held = [port for sock, _ in wanted if (port := _port_of(sock))]
-    for _, port in [] if held else wanted:
-        if _is_taken(port):
-            raise CannotRun(
-                f"the add-on could not listen on port {port}: another program holds it, perhaps your open Blender. "
-                "Close that, or give both sides a free port with {port} in blendcheck.toml."
-            )
-    return held
 
 
-def _port_of(sock: socket.socket) -> int:
-    try:
-        return int(sock.getsockname()[1])
-    except OSError:
-        return 0
-
-
-def _is_taken(port: int) -> bool:
-    try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except OSError as error:
-        return error.errno == errno.EADDRINUSE
-    return False
+def _refuse_a_taken_port() -> None:
+    if _taken and not _bound:
+        raise CannotRun(
+            f"the add-on could not listen on port {_taken[0]}: another program holds it, perhaps your open Blender. "
+            "Close that, or give both sides a free port with {port} in blendcheck.toml."
+        )
 
 
 def _explain(error: BaseException) -> str:

@@ -12,19 +12,19 @@ from blendcheck.session.samples import write_samples
 
 class Files:
     def __init__(self, sandbox: Sandbox) -> None:
-        self._mirror = sandbox.root / "copies"
+        self.mirror = sandbox.root / "copies"
+        self.confined: set[Path] = set()  # the copies of fixtures whose paths Blender leads into the mirror
         self._folders = {sandbox.work}
         self._copies: dict[Path, tuple[Path, int]] = {}  # each copy's source, and its own time stamp
         self._present: set[tuple[Path, str]] = set()
         self._mentioned: set[str] = set()
         write_samples(sandbox.work)
 
-    def copy(self, source: Path) -> Path:
-        """A copy of `source`. Copies keep their places relative to each other, so relative links hold."""
+    def copy(self, source: Path, copy: Path | None = None) -> Path:
+        """A copy of `source`. By default, copies keep their places relative to each other, so relative links hold."""
         source = Path(os.path.abspath(source))  # noqa: PTH100 - folds `..` as Blender does, without following links
-        copy = self._mirror / source.relative_to(source.anchor)
+        copy = copy or self.mirror / source.relative_to(source.anchor)
         if copy not in self._copies:
-            copy.parent.mkdir(parents=True, exist_ok=True)
             self._folders.add(copy.parent)
             self._refresh(source, copy)
         return copy
@@ -50,6 +50,8 @@ class Files:
         return bool(written or spoiled)
 
     def _refresh(self, source: Path, copy: Path) -> None:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.unlink(missing_ok=True)  # A tool may have left a link here, which must not be written through.
         shutil.copyfile(source, copy)
         self._copies[copy] = source, copy.stat().st_mtime_ns
 

@@ -96,7 +96,6 @@ class Host:
         except Lost as error:
             raise CannotRun(f"the add-on did not start (register() and `start` must return): {error}") from None
         self.blender_version: str = started["version"]
-        self.addon_ports: list[int] = started["ports"]
         if server.wait_for_addon:
             self._launch_server()
 

@@ -44,6 +44,8 @@ def call_tool(name, arguments):
         }
     if name == "invoke":
         name, arguments = arguments["name"], arguments["arguments"]
+    if name not in TOOLS:
+        return {"content": [{"type": "text", "text": f"no tool {name}"}], "isError": True}
     envelope = call(name, arguments)
     result = {"content": [{"type": "text", "text": json.dumps(envelope)}], "isError": not envelope["ok"]}
     return TOOLS[name].get("tamper", lambda result, envelope: result)(result, envelope)

@@ -8,7 +8,6 @@ from blendcheck.model.requests import Request
 
 class Started(TypedDict):
     version: str  # of Blender
-    ports: list[int]  # the TCP ports that the add-on holds
 
 
 @dataclass
@@ -19,6 +18,13 @@ class Start(Request[Started]):
     hook: str | None
     variables: dict[str, Any]
     background: bool
+
+
+@dataclass
+class Mark(Request[None]):
+    """Add an object that only this Blender has, and hurry the add-on's timers. With no name, stop hurrying."""
+
+    name: str | None
 
 
 @dataclass
