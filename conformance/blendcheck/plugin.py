@@ -9,8 +9,11 @@ import pytest
 from blendcheck.model.options import FLAGS
 
 if TYPE_CHECKING:
+    from blendcheck.model.config import Config
     from blendcheck.session.session import Session
     from blendcheck.testing import Workbench
+
+_USED: "pytest.StashKey[Config]" = pytest.StashKey()  # the config, once the checks or the fixture have used one
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -31,7 +34,17 @@ def pytest_configure(config: pytest.Config) -> None:
 
         # The command line brings hooks of its own.
         if not any(isinstance(plugin, RunHooks) for plugin in config.pluginmanager.get_plugins()):
-            config.pluginmanager.register(RunHooks.from_pytest(config, next(iter(named), None)), "blendcheck-run")
+            hooks = RunHooks.from_pytest(config, next(iter(named), None))
+            config.pluginmanager.register(hooks, "blendcheck-run")
+            config.stash[_USED] = hooks.config
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
+    if _USED in config.stash:
+        from blendcheck.session.host import isolation_notice
+
+        if notice := isolation_notice(config.stash[_USED]):
+            terminalreporter.line(notice)
 
 
 @pytest.fixture(scope="session")
@@ -40,7 +53,8 @@ def blendcheck_session(pytestconfig: pytest.Config) -> Iterator["Session"]:
     from blendcheck.run.hooks import find_config
     from blendcheck.run.worker import open_session
 
-    session = open_session(find_config(pytestconfig))
+    config = pytestconfig.stash[_USED] = find_config(pytestconfig)
+    session = open_session(config)
     yield session
     session.close()
 

@@ -34,8 +34,6 @@ def check(subject: Subject) -> Verdict:
     for trial in trials:
         for found in _judge(trial, table, reached):
             found |= {"origin": "bad-input", "title": f"given {trial.call.what}, {found['title']}"}
-            if trial.seen and trial.seen.reply.code:
-                found["code"] = trial.seen.reply.code
             merged.setdefault(debris.signature(found), found)
     findings = list(merged.values())
     if not table and (subject.case.equals or subject.tool.is_batch):

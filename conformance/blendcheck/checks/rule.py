@@ -54,6 +54,8 @@ class Rule:
         if isinstance(call, Observation):
             put_at(found, call.handler_stack)
             found["call"] = call.call
+            if call.reply.code:
+                found["code"] = call.reply.code
         elif call:
             found["call"] = call
         put_at(found, at or [])

@@ -7,7 +7,6 @@ import sys
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from blendcheck.model.errors import CannotRun
@@ -44,7 +43,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from blendcheck.model.config import find
-    from blendcheck.session.host import Host
+    from blendcheck.sandbox.sandbox import Sandbox
+    from blendcheck.session.host import Host, isolation_notice
 
     started = time.perf_counter()
     config = find(arguments.config, reference=arguments.reference)
@@ -52,8 +52,11 @@ def run(arguments: argparse.Namespace) -> int:
         raise CannotRun(f"{arguments.save_cases} exists: --save-cases only writes a new file")
     workers = [*arguments.tx, *(cores.worker_specs(arguments.workers) if arguments.workers > 1 else [])]
     with ExitStack() as stack:
-        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = stack.enter_context(TemporaryDirectory())  # not the user's folder
         host = None if workers else stack.enter_context(closing(Host(config)))  # Blender starts while pytest loads.
+        scratch = host.sandbox if host else stack.enter_context(Sandbox())
+        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = str(scratch.root / "hypothesis")  # and not the user's folder
+        if notice := isolation_notice(config):
+            print(notice, file=sys.stderr)
         report = _run_items(config, Options.parsed(arguments), host, workers)
     if arguments.fault is not None and not report["faultPoints"]:
         raise CannotRun(f"--fault {arguments.fault}: no selected call has a fault point of that number")

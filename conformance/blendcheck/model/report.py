@@ -56,6 +56,7 @@ class Tool(TypedDict):
     takes: list[str]  # the inputs with which it was seen to look something up
     changes: list[Change]  # the first few changes that its successful calls made to data
     cases: list[dict[str, Any]]  # as in the config, generated ones too
+    handler: NotRequired[Source]  # where the server's function of the same name starts
     effects: NotRequired[list[str]]  # each kind of change that its successful calls made, such as "added objects[]"
     repeatChanges: NotRequired[bool]  # whether a call that was repeated changed data again, if one was
     refusals: NotRequired[list[Refusal]]

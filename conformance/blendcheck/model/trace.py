@@ -1,12 +1,14 @@
 """What the probe sees in Blender, in the form that crosses to the harness."""
 
-from typing import TypedDict
+from typing import Any, TypedDict
+
+from blendcheck.model.change import Change
 
 FAULT_MESSAGE = "fault injected by blendcheck"
 
 
 class Source(TypedDict):
-    file: str  # relative to the add-on's folder
+    file: str  # relative to the add-on's folder, or "<exec>" for source that was run as text
     line: int
     code: str
 
@@ -19,6 +21,28 @@ class Point(TypedDict):
     effect: str  # change, removal or push
     cleanup: bool  # whether it runs for a `finally` block or at the end of a `with` block
     stack: list[Source]  # innermost first
+    name: str  # of the operator, function or property
+    values: list[Any]  # the numbers, texts and names handed to Blender, flattened; only for a line's first few hits
+    cancelled: bool  # An operator returned CANCELLED.
+
+
+class Raised(TypedDict):
+    """An exception that the server's code caught, or that ended one of its timers."""
+
+    type: str
+    message: str
+    stack: list[Source]  # innermost first, up to where it was last caught
+    planned: bool  # A `raise` statement of the server's own made it.
+    catchAll: bool  # It was last caught by a handler for every exception.
+    onMain: bool
+
+
+class Lookup(TypedDict):
+    """A name that the server's code looked for in one of Blender's collections."""
+
+    collection: str  # such as "objects" or "modifiers"
+    name: str
+    found: bool
 
 
 class Function(TypedDict):
@@ -31,9 +55,13 @@ class Trace(TypedDict):
     fired: bool
     points: list[Point]
     offThread: list[Source]
-    functions: list[Function]  # of the add-on, in the order in which they ran
-    sites: list[int]  # the add-on's calls and stores that ran, for `faults.find_literal`
+    functions: list[Function]  # of the server, in the order in which they ran
+    sites: list[int]  # the server's calls and stores that ran, for `faults.find_literal`
     onMain: bool  # whether any of them ran on the main thread
+    raised: list[Raised]
+    lookups: list[Lookup]
+    unexplained: list[Change]  # of an audited call: the changes that no traced operation made
+    pending: bool  # The call has left a timer that is still waiting.
 
 
 class UndoStep(TypedDict):

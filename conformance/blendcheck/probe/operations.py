@@ -1,17 +1,28 @@
 """Tells Blender's operations from plain Python, and sorts them by what they do."""
 
 import builtins
+import contextlib
 import functools
+import operator
 import re
-from types import BuiltinFunctionType, FunctionType, MethodType
+import sys
+from itertools import islice
+from types import BuiltinFunctionType, FunctionType, MethodType, MethodWrapperType
 from typing import Any, Literal
 
 import bpy
 import idprop
 import mathutils
 
+from blendcheck.probe import rewrite
+
 Effect = Literal["read", "change", "removal", "push"]
 
+MAX_VALUES = 24
+MAX_TEXT = 1000
+_FUNCTIONS = (FunctionType, MethodType)
+_FRAME_READERS = set(map(id, (super, locals, globals, vars, dir, sys._getframe)))
+_STANDARD_MODULES = {*sys.stdlib_module_names, "mathutils"}
 _DATA = (
     bpy.types.bpy_struct,
     bpy.types.bpy_prop,
@@ -88,7 +99,7 @@ def effect_of(function: Any) -> Effect | None:
     if kind is _OPERATOR:
         return _sort(function.idname_py())
     if kind is _RNA_FUNCTION or kind.__name__ == "BMeshOpFunc":
-        name = repr(function).rpartition(".")[2].removesuffix("()>")
+        name = name_of(function)
         return "read" if name in _REFRESHES else _sort(name)
     if type(function.__func__ if kind is MethodType else function) not in (BuiltinFunctionType, FunctionType):
         return None
@@ -109,10 +120,54 @@ def starts_thread(function: Any) -> bool:
 
 
 def is_handed_over(arguments: list[Any]) -> bool:
-    """Whether a thread's target is itself a Blender operation, which no hook would see it run."""
+    """Whether a callback among the arguments is itself a Blender operation, which no hook would see run."""
     target = next(filter(callable, arguments), None)
     flat = (item for given in arguments for item in (given if type(given) in (tuple, list) else [given]))
-    return any(map(is_data, flat)) if target is setattr else effect_of(target) is not None
+    return any(map(is_data, flat)) if target is setattr or target is delattr else effect_of(target) is not None
+
+
+def is_untraced(function: Any) -> bool:
+    """Whether calling it runs code that is not instrumented, and that does not depend on its caller's frame."""
+    code = getattr(getattr(function, "__func__", function), "__code__", None) if type(function) in _FUNCTIONS else None
+    return not (id(function) in _FRAME_READERS or (code and rewrite.module_of(code)))
+
+
+def is_standard(function: Any) -> bool:
+    """Whether it is a part of Python or mathutils that changes Blender's data only if handed an operation."""
+    if type(function) is MethodWrapperType or function is operator.setitem or function is operator.delitem:
+        return False
+    owner = function.__self__ if type(function) is BuiltinFunctionType else function
+    module = getattr(function, "__module__", None) or type(owner).__module__
+    return module.partition(".")[0] in _STANDARD_MODULES or issubclass(type(owner), _MATH)
+
+
+def name_of(function: Any) -> str:
+    """Of a function for which `effect_of` gives an effect."""
+    if type(function) is functools.partial:
+        return name_of(function.func)
+    if type(function) is _OPERATOR:
+        return str(function.idname_py())
+    if type(function) is _RNA_FUNCTION or type(function).__name__ == "BMeshOpFunc":
+        return repr(function).rpartition(".")[2].removesuffix("()>")
+    return str(function.__name__)
+
+
+def collection_name(collection: Any) -> str:
+    return repr(collection).rpartition(".")[2].strip(">")
+
+
+def plain_values(value: Any, depth: int = 0) -> list[Any]:
+    """The first few numbers, texts and names in a value. Nothing is consumed, and no code of the server's runs."""
+    kind = type(value)
+    if kind in (str, int, float, bool):
+        return [value[:MAX_TEXT] if kind is str else value]
+    if depth < 4 and (kind in (list, tuple, set) or issubclass(kind, _MATH)):
+        parts = (part for item in islice(value, MAX_VALUES) for part in plain_values(item, depth + 1))
+        return list(islice(parts, MAX_VALUES))
+    if issubclass(kind, bpy.types.ID):
+        with contextlib.suppress(ReferenceError):
+            return [value.name]
+    return []
 
 
 @functools.cache

@@ -12,7 +12,7 @@ from blendcheck.model.change import Change
 from blendcheck.model.errors import CannotRun
 from blendcheck.model.requests import answers
 from blendcheck.model.requests import scene as requests
-from blendcheck.probe import entities, faults, history
+from blendcheck.probe import bookkeeping, entities, faults, history
 from blendcheck.probe.snapshots import capture, compare, refs
 
 # For each start mode: the type of the active object, and Blender's name for the mode.
@@ -88,7 +88,7 @@ def look(since: int | None, forget: list[int]) -> requests.Seen:
 
 @answers(requests.Difference)
 def difference(before: int, after: int) -> list[Change]:
-    return compare.diff(_states[before], _states[after])
+    return bookkeeping.without(compare.diff(_states[before], _states[after]))
 
 
 @answers(requests.Animated)

@@ -14,6 +14,7 @@ def upgraded(report: Report) -> Report:
         for found in result["findings"]:
             found.setdefault("rule", result["check"])
             found.setdefault("harm", "wrong-result")
+            found.setdefault("left", result["check"] in ("rollback", "failure-modes") and found["severity"] == "fail")
     report["checks"] = list(dict.fromkeys(result["check"] for result in report["results"]))
     report["causes"] = find_causes(report["results"])
     return report

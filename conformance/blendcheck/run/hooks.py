@@ -19,6 +19,7 @@ from blendcheck.run.baseline import Baseline
 from blendcheck.run.collector import Collector, Delivery
 from blendcheck.run.dispatcher import Dispatcher
 from blendcheck.run.items import PROPERTY, ConfigFile
+from blendcheck.run.plugins import load_plugins
 from blendcheck.sandbox import cores
 from blendcheck.session.host import Host
 
@@ -30,10 +31,11 @@ def find_config(pytest_config: pytest.Config, named: Path | None = None) -> Conf
 
 class RunHooks:
     def __init__(self, config: Config, options: Options, host: Host | None = None) -> None:
+        load_plugins(config)
         self.collector = Collector(options.seed)
         self.on_progress: Callable[[int, int, Result], None] = lambda done, total, result: None
         self.refusal: str | None = None  # why the run could not go on
-        self._config, self._options = config, options
+        self.config, self._options = config, options
         self._baseline = Baseline.of(config, options)
         self._dispatcher = Dispatcher(config, options, self._baseline, host)
 
@@ -48,7 +50,7 @@ class RunHooks:
             raise pytest.UsageError(str(error)) from None
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-        if file_path.name == self._config.path.name and file_path.samefile(self._config.path):
+        if file_path.name == self.config.path.name and file_path.samefile(self.config.path):
             return ConfigFile.from_parent(parent, path=file_path, dispatcher=self._dispatcher)
         return None
 
@@ -60,8 +62,8 @@ class RunHooks:
         if config.getoption("blendcheck_only"):  # Remote workers refuse a path on the command line.
             config.args.clear()
         named = (config.invocation_params.dir / argument.partition("::")[0] for argument in config.args)
-        if not any(self._config.path.is_relative_to(path) for path in named):
-            config.args.append(str(self._config.path))
+        if not any(self.config.path.is_relative_to(path) for path in named):
+            config.args.append(str(self.config.path))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -72,11 +74,11 @@ class RunHooks:
             self.refusal = self.refusal or str(report.longrepr)
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        self.collector.jobs_planned = sum(item.path == self._config.path for item in session.items)
+        self.collector.jobs_planned = sum(item.path == self.config.path for item in session.items)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
-        self.collector.jobs_planned = sum(id.partition("::")[0].endswith(self._config.path.name) for id in ids)
+        self.collector.jobs_planned = sum(id.partition("::")[0].endswith(self.config.path.name) for id in ids)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         sent = dict(report.user_properties).get(PROPERTY)
@@ -84,7 +86,7 @@ class RunHooks:
             delivery: Delivery = json.loads(str(sent))
             self.collector.add(delivery)
             self.on_progress(self.collector.jobs_done, self.collector.jobs_planned, delivery["results"][-1])
-        elif report.failed and not sent and report.fspath.endswith(self._config.path.name):
+        elif report.failed and not sent and report.fspath.endswith(self.config.path.name):
             self.refusal = self.refusal or report.longreprtext
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:

@@ -27,6 +27,8 @@ def profile(worker: Worker, name: str) -> Tool:
         "effects": sorted(effects, key=lambda effect: (len(effect), effect))[:MAX_EFFECTS],
         "refusals": [refusal for trial in trials if (refusal := _refusal(trial))],
     }
+    if calls and calls[0].own_function:
+        about["handler"] = calls[0].own_function
     if name in log.repeat_changes:
         about["repeatChanges"] = log.repeat_changes[name]
     if reason := worker.cases.why_skipped(tool):

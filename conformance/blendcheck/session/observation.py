@@ -180,10 +180,14 @@ class Observation:
     def handler_stack(self) -> list[Source]:
         """Where to look when no one line is to blame, followed by the frames that led there."""
         stack = self.trace["points"][0]["stack"] if self.trace["points"] else []
-        for function in self.trace["functions"]:
-            if self.tool.name in function["name"]:
-                return [function["at"], *stack[1:]]
-        return stack
+        return [self.own_function, *stack[1:]] if self.own_function else stack
+
+    @property
+    def own_function(self) -> Source | None:
+        """The start of the first function that ran and has the tool's name in its own."""
+        return next(
+            (function["at"] for function in self.trace["functions"] if self.tool.name in function["name"]), None
+        )
 
     @property
     def handler(self) -> Source | None:

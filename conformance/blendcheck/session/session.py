@@ -11,9 +11,9 @@ from blendcheck.model.case import Case
 from blendcheck.model.change import Change
 from blendcheck.model.config import Config
 from blendcheck.model.errors import CannotRun, Lost, Skip, Untested
-from blendcheck.model.requests import Answer, Request, addon, faults, history, scene
+from blendcheck.model.requests import Answer, Request, addon, bookkeeping, faults, history, scene
 from blendcheck.model.text import suggest
-from blendcheck.model.trace import Point, Source
+from blendcheck.model.trace import Point, Source, Trace
 from blendcheck.session.catalog import list_tools
 from blendcheck.session.files import Files
 from blendcheck.session.host import Host
@@ -36,6 +36,7 @@ class Session:
         self.calls = 0
         try:
             self.tools = list_tools(self.host)
+            self.ask(bookkeeping.Declare(config.blender.bookkeeping))
         except BaseException:
             self.close()
             raise
@@ -72,21 +73,26 @@ class Session:
             self._start = start
         return self.state
 
-    def run(self, tool: Tool, case: Case, fault: Point | None = None) -> Observation:
+    def run(self, tool: Tool, case: Case, fault: Point | None = None, *, audit: bool = False) -> Observation:
         """Make the case's call from the case's start."""
         self.reset(case)
-        return self.call(tool, case.arguments, fault)
+        return self.call(tool, case.arguments, fault, audit=audit)
 
-    def call(self, tool: Tool, arguments: dict[str, Any], fault: Point | None = None) -> Observation:
-        """Call a tool in the present state. With a `fault`, Blender fails at that point."""
+    def call(
+        self, tool: Tool, arguments: dict[str, Any], fault: Point | None = None, *, audit: bool = False
+    ) -> Observation:
+        """Call a tool in the present state.
+
+        With a `fault`, Blender fails at that point. With `audit`, the trace tells which changes it cannot explain.
+        """
         before, start, self._start = self.state, self._start, None
         try:
-            answer, trace = self._send(tool, self.host.expand(arguments), fault)
+            answer, trace = self._send(tool, self.host.expand(arguments), fault, audit)
             changes, replaced = self._look(since=before)
         except Lost as error:
             error.call = {"tool": tool.name, "arguments": arguments}
             raise
-        if not changes and self.state.history == before.history:
+        if not (changes or trace["pending"]) and self.state.history == before.history:
             self._start = start
         self._lost = replaced and not self.ask(addon.IsEnabled())
         seen = Observation(
@@ -119,9 +125,14 @@ class Session:
 
     def plant(self, name: str) -> None:
         """Add an empty object."""
-        self._start = None
         self.ask(scene.Plant(name=name))
+        self.refresh()
+
+    def refresh(self) -> State:
+        """Take note of the state, after a request to the probe has altered the scene."""
+        self._start = None
         self._look(since=None)
+        return self.state
 
     def diff(self, before: State, after: State) -> list[Change]:
         return list(self.ask(scene.Difference(before=before.number, after=after.number)))
@@ -140,11 +151,13 @@ class Session:
             self._lost = True
             raise
 
-    def _send(self, tool: Tool, arguments: dict[str, Any], fault: Point | None = None) -> tuple[reply.Reply, Any]:
+    def _send(
+        self, tool: Tool, arguments: dict[str, Any], fault: Point | None = None, audit: bool = False
+    ) -> tuple[reply.Reply, Trace]:
         name, arguments = tool.request(arguments)
         self.calls += 1
         self.files.before_call(arguments)
-        self.ask(faults.Begin(fault=fault and (fault["key"], fault["hit"])))
+        self.ask(faults.Begin(fault=fault and (fault["key"], fault["hit"]), audit=audit))
         try:
             result = self.host.connect().call(name, arguments, self.config.timeout)
         except Lost:
@@ -188,6 +201,7 @@ class Session:
         self.host.close()
         self.host = Host(self.config)
         self.host.connect()
+        self.ask(bookkeeping.Declare(self.config.blender.bookkeeping))
         self._used.clear()
         self._launch += 1
         self.files, self._forgotten, self._start, self._lost = Files(self.host.sandbox), [], None, False

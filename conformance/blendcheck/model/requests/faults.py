@@ -9,6 +9,7 @@ from blendcheck.model.trace import Source, Trace
 @dataclass
 class Begin(Request[None]):
     fault: tuple[str, int] | None = None
+    audit: bool = False
 
 
 @dataclass
