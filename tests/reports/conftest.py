@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 BOASTER = Path(__file__).with_name("boaster") / "blendcheck.toml"
+SPECIMENS = Path(__file__).parents[1] / "specimens/blendcheck.toml"
 FORMATS = ("json", "junit", "markdown", "html")
 
 
@@ -29,6 +30,21 @@ def checked(tmp_path_factory):
     return Written(
         tmp_path_factory.mktemp("check"), "check", f"--config={BOASTER}", *(f"--check={id}" for id in checks)
     )
+
+
+@pytest.fixture(scope="session")
+def specimens(tmp_path_factory):
+    """A few broken specimens and a correct one, which share their helpers and their table of failure modes."""
+    tools = ("create_empty", "move_not_restored", "nudge_in_place", "paint_unlisted", "rig_leaves_data")
+    checks = ("refs-match", "rollback", "failure-modes")
+    selection = [*(f"--tool={name}" for name in tools), *(f"--check={id}" for id in checks)]
+    return Written(tmp_path_factory.mktemp("specimens"), "check", f"--config={SPECIMENS}", *selection)
+
+
+@pytest.fixture
+def first_release():
+    """What release 0.1.0 wrote for the boaster."""
+    return json.loads(Path(__file__).with_name("version-1.json").read_bytes())
 
 
 @pytest.fixture(scope="session")

@@ -28,14 +28,29 @@ def verdicts(report, tool):
     ],
 )
 def test_each_claim_gets_its_verdict(checked, tool, expected):
-    unreachable = {"DISK_FULL": "unchecked"} if tool.endswith("create") else {}
-    assert verdicts(checked.report, tool) == expected | unreachable
+    # Only an injected fault gets DISK_FULL. That can disprove its line, but does not show that a full disk gets it.
+    disk_full = {"honest_create": {"DISK_FULL": "unchecked"}, "boastful_create": {"DISK_FULL": "false"}}
+    assert verdicts(checked.report, tool) == expected | disk_full.get(tool, {})
 
 
 def test_a_false_claim_says_what_was_seen(checked):
     [claim] = [c for c in checked.report["claims"] if (c["tool"], c["claim"]) == ("boastful_create", "all-or-nothing")]
     assert claim["quote"] == "It is one undo step, all or nothing."
     assert '+ meshes["Fresh"]' in claim["observed"]
+
+
+@pytest.mark.parametrize("tool", ["move_not_restored", "nudge_in_place", "rig_leaves_data"])
+def test_nothing_changed_is_false_if_a_fault_leaves_debris_under_that_code(specimens, tool):
+    assert verdicts(specimens.report, tool)["FAILED"] == "false"
+    assert "false" not in verdicts(specimens.report, "create_empty").values()
+
+
+def test_all_or_nothing_is_not_true_where_no_fault_was_injected(checked):
+    report = copy.deepcopy(checked.report)
+    for result in report["results"]:
+        result.pop("points", None)
+    annotate(report)
+    assert verdicts(report, "honest_create")["all-or-nothing"] == "unchecked"
 
 
 def test_a_check_that_did_not_run_proves_nothing(checked):

@@ -43,6 +43,10 @@ class Page(HTMLParser):
         self.text += data
 
 
+def embedded(page):
+    return json.loads(page.partition('type="application/json">')[2].partition("</script>")[0])
+
+
 def test_real_reports_fit_their_schemas(checked, scored):
     Draft202012Validator(schema("check")).validate(checked.report)
     Draft202012Validator(schema("score")).validate(checked.report["score"])
@@ -91,6 +95,7 @@ def test_junit_for_score_fails_what_the_gates_fail(scored):
 def test_the_rarer_statuses_show_in_every_view(checked, status, tag):
     report = copy.deepcopy(checked.report)
     report["results"] = [{**report["results"][0], "status": status, "message": "so it goes"}]
+    report["causes"] = []
     assert "so it goes" in ElementTree.fromstring(junit.render(report)).find(f".//{tag}").get("message")
     assert f"1 {status}" in markdown.render(report)
     assert "so it goes" in html.render(report)
@@ -104,8 +109,8 @@ def test_markup_stays_text(run, request):
     assert name in summary.text
     assert not {"img", "a", "em", "script"} & set(summary.tags)
     page = Page(written.text("html"))
-    assert name in page.text
-    assert (page.tags["img"], page.tags["script"]) == (0, 1)
+    assert (page.tags["img"], page.tags["script"]) == (0, 2)
+    assert name in [tool["name"] for tool in embedded(written.text("html"))["tools"]]
     assert not {"src", "href", "onerror"} & page.attributes
     assert not any(char in written.text(view) for view in written.files for char in "\x1b\u202e")
 
@@ -115,6 +120,17 @@ def test_markdown_has_the_findings_and_the_false_claims(checked):
     assert "| `boastful_create` | ✅ | ❌ | ❌ | ❌ | · |" in text
     assert "--tool boastful_create --check rollback --fault 2" in text
     assert "| `boastful_measure` | `Read-only.` | `a call changes the scene" in text
+
+
+def test_markdown_has_the_causes_and_the_drafts(checked):
+    text = checked.text("markdown")
+    assert text.index("| the call adds no undo step |") < text.index("| `boastful_create` |")
+    assert "```diff\n- Add a mesh. It is one undo step, all or nothing.\n+ Add a mesh.\n" in text
+
+
+def test_a_report_of_the_first_release_is_still_shown(first_release):
+    assert "--tool boastful_create --check rollback --fault 2" in markdown.render(first_release)
+    assert "the call adds no undo step" in [cause["title"] for cause in embedded(html.render(first_release))["causes"]]
 
 
 def test_markdown_says_what_it_leaves_out(checked, monkeypatch):

@@ -8,11 +8,12 @@ from blendcheck.model.report import PROBLEMS, Report
 from blendcheck.model.text import clip, count, printable
 from blendcheck.reports import findings, matrix
 from blendcheck.reports.upgrade import upgraded
-from blendcheck.scoring.report import FOREIGN, HEADINGS, ScoreReport, method_of, shortfalls, summary_of
+from blendcheck.scoring.report import FOREIGN, HEADINGS, ScoreReport, coherence_lines, method_of, shortfalls, summary_of
 
 # GitHub drops a job summary of more than 1 MiB.
 MAX_ROWS = 300
 MAX_FINDINGS = 40
+MAX_DRAFTS = 60
 _MARKS = {"error": "💥", "fail": "❌", "untested": "❓", "warn": "⚠️", "known": "📌", "pass": "✅", "skip": "·"}
 
 
@@ -30,17 +31,29 @@ def _check(report: Report) -> list[str]:
     blocks = list(findings.blocks([result for result in report["results"] if result["status"] in PROBLEMS]))
     lies = [claim for claim in report.get("claims", ()) if claim["verdict"] == "false"]
     outcome = "failed" if matrix.has_failed(report) else "passed"
+    if report.get("interrupted"):
+        outcome = "was interrupted"
     parts = [
         f"## blendcheck: {_code(report['server'].get('name', ''))} {outcome}",
         _text(matrix.scope(report)),
         ", ".join(f"{_MARKS[status]} {number:,} {status}" for status, number in matrix.tally(report).items()),
         _folded(count(len(rows), "tool"), _table(["tool", *checks], cells), len(rows) > 25),
     ]
+    if causes := report["causes"]:
+        listed = [
+            [_MARKS[cause["severity"]], _text(cause["title"]), f"{len(cause['tools']):,}", _text(cause["fix"])]
+            for cause in causes
+        ]
+        parts.insert(-1, _table(["", "cause", "tools", "fix"], listed))
     if blocks:
         parts += ["### Findings", *map(_fenced, blocks[:MAX_FINDINGS]), _more(len(blocks) - MAX_FINDINGS)]
     if lies:
         claims = [[_code(lie["tool"]), _code(lie["quote"]), _code(lie["observed"])] for lie in lies]
         parts += ["### False claims", _table(["tool", "says", "observed"], claims)]
+    if drafts := report.get("drafts"):
+        diffs = [f"{_code(one['tool'])}\n\n{_fenced(_lines(one['diff']), 'diff')}" for one in drafts[:MAX_DRAFTS]]
+        body = "\n\n".join(filter(None, [*diffs, _more(len(drafts) - MAX_DRAFTS)]))
+        parts += ["### Drafts, from what this run observed", _folded(count(len(drafts), "tool"), body, True)]
     if "score" in report:
         score = cast(ScoreReport, report["score"])
         parts += ["### Descriptions", _verdict(score), _folded("Scores", _score_table(score), True)]
@@ -48,13 +61,10 @@ def _check(report: Report) -> list[str]:
 
 
 def _score(report: ScoreReport) -> list[str]:
-    coherence = report["server"].get("coherence")
     return [
         f"## blendcheck score: {_code(report['server']['name'])}",
         _verdict(report),
-        f"Coherence {coherence['score']}, overall {coherence['overall']}: {_code(coherence['summary'])}"
-        if coherence
-        else "",
+        *map(_code, coherence_lines(report["server"])),
         *(f"❌ {_code(shortfall)}" for shortfall in shortfalls(report)),
         _score_table(report),
     ]
@@ -102,9 +112,13 @@ def _code(text: str) -> str:
     return f"{ticks} {text} {ticks}" if "`" in text or not text.strip() else f"{ticks}{text}{ticks}"
 
 
-def _fenced(text: str) -> str:
+def _lines(lines: list[str]) -> str:
+    return "\n".join(printable(line.expandtabs(4)) for line in lines)
+
+
+def _fenced(text: str, language: str = "text") -> str:
     text = clip(text, 5000)
-    return f"{_ticks(text, 3)}text\n{text}\n{_ticks(text, 3)}"
+    return f"{_ticks(text, 3)}{language}\n{text}\n{_ticks(text, 3)}"
 
 
 def _text(text: str) -> str:

@@ -9,6 +9,7 @@ from blendcheck.scoring.report import (
     HEADINGS,
     ScoreReport,
     ToolScore,
+    coherence_lines,
     method_of,
     shortfalls,
     summary_of,
@@ -37,10 +38,7 @@ def render(report: ScoreReport, explain_all: bool = False) -> str:
         lines.append(f"These are the {EXPLAINED} weakest; --explain gives the reasons for every tool.")
     if len(judged) < len(tools):
         lines.append(f"? {FOREIGN}")
-    if coherence := report["server"].get("coherence"):
-        lines.append(f"Coherence {coherence['score']}, overall {coherence['overall']}: {coherence['summary']}")
-    if error := report["server"].get("coherenceError"):
-        lines.append(f"No coherence score, because {error}")
+    lines += coherence_lines(report["server"])
     lines.append(f"{report['server']['name']}: {summary_of(report['server'])}. {method_of(report)}.")
     lines += (f"FAIL {shortfall}" for shortfall in shortfalls(report))
     return "\n".join(map(printable, lines))

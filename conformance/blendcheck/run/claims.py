@@ -1,110 +1,96 @@
 """Sets what each description claims beside what a `check` run observed."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import Literal
+from collections.abc import Iterator
 
-from blendcheck.checks import annotations, batch
-from blendcheck.checks.failure_modes import NOT_AS_WRITTEN, UNDOCUMENTED
-from blendcheck.checks.rules import debris, undo
+from blendcheck.checks.annotations import NOT_READ_ONLY
+from blendcheck.checks.failure_modes import UNDOCUMENTED
 from blendcheck.client.tool import failure_modes
 from blendcheck.model.change import describe
-from blendcheck.model.finding import Finding
-from blendcheck.model.report import Report, Result, Tool
+from blendcheck.model.report import Refusal, Report, Result
 from blendcheck.model.vocabulary import words
+from blendcheck.run import wording
+from blendcheck.run.drafts import draft
+from blendcheck.run.evidence import Claim, Evidence, Judgement, disproved_by
 from blendcheck.scoring.claims import promises, promises_no_change
-
-Judgement = tuple[Literal["true", "false", "unchecked"], str]
-
-# The rules whose findings disprove a claim.
-_NOT_ONE_STEP = {rule.id for rule in (undo.NO_STEP, undo.SEVERAL, undo.UNDONE, undo.NOT_UNDONE)}
-_LEAVES_DEBRIS = {rule.id for rule in (*debris.RULES, batch.SWALLOWED)}
+from blendcheck.scoring.sentences import sentences
 
 
 def annotate(report: Report) -> None:
-    """Add `claims`."""
+    """Add `claims` and `drafts`."""
     names = set(report["toolNames"])
     results: dict[str, list[Result]] = defaultdict(list)
     for result in report["results"]:
         results[result["tool"]].append(result)
-    report["claims"] = [
-        {"tool": tool["name"], "claim": claim, "verdict": verdict, "quote": quote, "observed": observed}
-        for tool in report["tools"]
-        for claim, quote, (verdict, observed) in _judge(tool, results[tool["name"]], names - {tool["name"]})
-    ]
+    report["claims"], report["drafts"] = [], []
+    for tool in report["tools"]:
+        evidence, others = Evidence(tool, results[tool["name"]]), names - {tool["name"]}
+        claims = [
+            Claim(tool=tool["name"], claim=claim, verdict=verdict, quote=quote, observed=observed)
+            for claim, quote, (verdict, observed) in _judge(evidence, others)
+        ]
+        report["claims"] += map(dict, claims)
+        if drafted := draft(evidence, claims, others):
+            report["drafts"].append(drafted)
 
 
-def _judge(tool: Tool, results: list[Result], others: set[str]) -> Iterator[tuple[str, str, Judgement]]:
-    description = tool["definition"].get("description") or ""
-    made = dict(promises(description, others))
-    if (tool["definition"].get("annotations") or {}).get("readOnlyHint"):
+def _judge(evidence: Evidence, other_tools: set[str]) -> Iterator[tuple[str, str, Judgement]]:
+    made = dict(promises(evidence.description, other_tools))
+    if evidence.annotations.get("readOnlyHint"):
         made.setdefault("read-only", "readOnlyHint: true")
-    if {"undo", "redo"} & set(words(tool["name"])):  # "Takes back one undo step" promises none of its own.
+    if {"undo", "redo"} & set(words(evidence.tool["name"])):  # "Takes back one undo step" promises none of its own.
         made.pop("one-undo-step", None)
     for claim, quote in made.items():
         if claim == "read-only":
-            yield claim, quote, _disproved(results, {annotations.NOT_READ_ONLY.id}) or _read_only(tool)
-        elif claim == "one-undo-step":
-            yield claim, quote, _one_step(results)
+            yield claim, quote, _read_only(evidence)
         else:
-            yield claim, quote, _disproved(results, _LEAVES_DEBRIS) or _shown(results, "rollback")
-    for quote, judgement in _error_codes(failure_modes(description), results):
-        yield "error-code", quote, judgement
+            yield claim, quote, evidence.one_undo_step() if claim == "one-undo-step" else evidence.all_or_nothing()
+    yield from (("error-code", quote, judgement) for quote, judgement in _error_codes(evidence))
+    yield from (("refusal", quote, judgement) for quote, judgement in _refusals(evidence))
 
 
-def _failures(results: Iterable[Result]) -> Iterator[Finding]:
-    return (found for result in results for found in result["findings"] if found["severity"] == "fail")
-
-
-def _false(found: Finding) -> Judgement:
-    provoked = "after an injected fault, " if found["origin"] == "injected-fault" else ""
-    changes = ", ".join(map(describe, found.get("changes", [])[:2]))
-    return "false", f"{provoked}{found['title']}{': ' if changes else ''}{changes}"
-
-
-def _disproved(results: list[Result], rules: set[str]) -> Judgement | None:
-    return next((_false(found) for found in _failures(results) if found["rule"] in rules), None)
-
-
-def _shown(results: list[Result], check: str) -> Judgement:
-    """True only if the check passed in every case in which it applied."""
-    ran = [result for result in results if result["check"] == check]
-    applied = [result for result in ran if result["status"] != "skip"]
-    if applied and all(result["status"] == "pass" for result in applied):
-        return "true", applied[0]["message"]
-    why = next((result["message"] for result in applied or ran if result["status"] != "pass"), "it was not run")
-    return "unchecked", f"{check}: {why.partition(chr(10))[0]}"
-
-
-def _one_step(results: list[Result]) -> Judgement:
-    verdict, observed = _disproved(results, _NOT_ONE_STEP) or _shown(results, "undo-step")
-    if verdict == "true" and not any(result.get("steps") for result in results):
-        return "unchecked", "no call added a step, and none had to"
-    return verdict, observed
-
-
-def _read_only(tool: Tool) -> Judgement:
-    if changes := tool["changes"]:
+def _read_only(evidence: Evidence) -> Judgement:
+    if against := evidence.failures({NOT_READ_ONLY.id}):
+        return disproved_by(against[0])
+    if changes := evidence.tool["changes"]:
         return "false", f"a call changes the scene: {', '.join(map(describe, changes[:2]))}"
-    return ("true", "no call changed any data") if tool["exercised"] else ("unchecked", "no call succeeded")
+    return ("true", "no call changed any data") if evidence.tool["exercised"] else ("unchecked", "no call succeeded")
 
 
-def _error_codes(table: dict[str, str], results: list[Result]) -> Iterator[tuple[str, Judgement]]:
+def _error_codes(evidence: Evidence) -> Iterator[tuple[str, Judgement]]:
     """Each documented code, from the description or the handler's docstring, and then each that the table lacks."""
-    reached = dict.fromkeys(table, False)
-    for result in results:
+    reached = dict.fromkeys(failure_modes(evidence.description), False)
+    for result in evidence.results:
         for code, was_reached in result.get("codes", {}).items():
             reached[code] = reached.get(code, False) or was_reached
-    failures = list(_failures(result for result in results if result["check"] == "failure-modes"))
     for code, was_reached in reached.items():
-        row = table.get(code, "")
-        against = [
-            found
-            for found in failures
-            if (found["rule"], found.get("key")) == (NOT_AS_WRITTEN.id, code)
-            or (found.get("code") == code and found["rule"] in _LEAVES_DEBRIS and promises_no_change(row))
-        ]
+        row = evidence.row_of(code)
+        against = evidence.not_as_written(code) + (evidence.debris_with(code) if promises_no_change(row) else [])
         seen: Judgement = ("true", "a bad call got this code") if was_reached else ("unchecked", "no call reached it")
-        yield f"{code} — {row}" if row else code, _false(against[0]) if against else seen
-    for found in {found["key"]: found for found in failures if found["rule"] == UNDOCUMENTED.id}.values():
-        yield f"Failure modes: {', '.join(reached)}", _false(found)
+        yield f"{code} — {row}" if row else code, disproved_by(against[0]) if against else seen
+    for found in {found["key"]: found for found in evidence.failures({UNDOCUMENTED.id})}.values():
+        yield f"Failure modes: {', '.join(reached)}", disproved_by(found)
+
+
+def _refusals(evidence: Evidence) -> Iterator[tuple[str, Judgement]]:
+    """Each other line that says that a refusal which this run met changes nothing. Drafts write such lines."""
+    table = failure_modes(evidence.description)
+    for _, sentence in sentences(evidence.description):
+        opening = re.split(r"[\s:`*]+", sentence.lstrip("`*"))[0]
+        if opening in table or not promises_no_change(sentence):
+            continue
+        met = [refusal for refusal in evidence.tool.get("refusals", ()) if _is_about(sentence, opening, refusal)]
+        if against := evidence.debris_with(opening):
+            yield sentence, disproved_by(against[0])
+        elif unclean := next((refusal for refusal in met if refusal["left"] or refusal["stepsAdded"]), None):
+            left = ", ".join(map(describe, unclean["left"][:2])) or "an undo step"
+            yield sentence, ("false", f"given {unclean['given']}, a failed call leaves {left}")
+        elif met:
+            yield sentence, ("true", "each such call was refused cleanly")
+
+
+def _is_about(sentence: str, opening: str, refusal: Refusal) -> bool:
+    if refusal["code"]:
+        return refusal["code"] == opening
+    return bool(re.search(rf"\b{re.escape(wording.cause_of(refusal))}(?:[,;]| or )", sentence))

@@ -31,6 +31,8 @@ _CONDITION = re.compile(
 )
 # This matches a word that is written as a tool's name. A bare "undo" may be plain English.
 _NAME = re.compile(r"\w+(?:[-_.]\w+)+|[a-z]+[A-Z]\w*|(?<=`)\w+(?=`)|(?<=\buse )\w+")
+_ENDS_IN_NO_CHANGE = re.compile(rf"(?:^|[;.,] )(?:the )?{_NO_TRACE}\.?$", re.IGNORECASE)
+_CLAUSE_START = re.compile(r"(?=[,;] | \(| (?:as|in) (?:one|a single) )")
 _FAILURE = re.compile(r"\b(?:fail|error|refus|reject)|^`?[a-z]+_[a-z_]+`?(?::| [-\u2013—])")
 
 
@@ -53,4 +55,22 @@ def promises(description: str, other_tools: set[str]) -> Iterator[tuple[str, str
 
 def promises_no_change(row: str) -> bool:
     """Whether a line of a failure-modes table says that its code leaves the scene as it was."""
-    return bool(re.search(rf"(?:^|[;.,] )(?:the )?{_NO_TRACE}\.?$", row.lower()))
+    return bool(_ENDS_IN_NO_CHANGE.search(row))
+
+
+def without_no_change(row: str) -> str:
+    return _ENDS_IN_NO_CHANGE.sub("", row)
+
+
+def without_promise(sentence: str, claim: str, keep_the_rest: bool) -> str:
+    """What is left of a sentence once a promise is taken out. It may be nothing.
+
+    A promise is cut only as a whole clause after the first, because what remains is then still a sentence. But a
+    description cannot lose its opening, so `keep_the_rest` cuts the bare words of the promise wherever they stand.
+    """
+    promise = re.compile(_PATTERNS[claim], re.IGNORECASE)
+    first, *later = _CLAUSE_START.split(sentence.removesuffix("."))
+    kept = first + "".join(clause for clause in later if not promise.search(clause))
+    if promise.search(kept):
+        kept = " ".join(promise.sub("", kept).split()).strip(",;: ") if keep_the_rest else ""
+    return f"{kept[0].upper()}{kept[1:]}." if kept else ""

@@ -122,6 +122,13 @@ def summary_of(server: ServerScore) -> str:
     return f"{server['score']} of 5, tier {server['tier']} ({tools}, mean {server['mean']}, lowest {server['min']})"
 
 
+def coherence_lines(server: ServerScore) -> list[str]:
+    """What the judge made of the tools as a set, if it was asked."""
+    if coherence := server.get("coherence"):
+        return [f"Coherence {coherence['score']}, overall {coherence['overall']}: {coherence['summary']}"]
+    return [f"No coherence score, because {server['coherenceError']}"] if "coherenceError" in server else []
+
+
 def apply_gates(report: ScoreReport, server_floor: float | None, tool_floor: float | None) -> None:
     """Mark what falls short. A tool that could not be judged never passes a gate."""
     score = report["server"]["score"]
