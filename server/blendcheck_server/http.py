@@ -13,7 +13,7 @@ async def serve_http(server: Server[Any], listener: socket.socket, secret: str) 
     path = f"/{secret}/mcp"
     app = server.streamable_http_app(
         streamable_http_path=path,
-        host=wire.HOST,  # switches on the guard against DNS rebinding
+        host=wire.HOST,  # A loopback host switches on the SDK's guard against DNS rebinding.
         json_response=True,
         json_cancel_on_disconnect=True,
         max_request_body_size=wire.MAX_MESSAGE_BYTES,

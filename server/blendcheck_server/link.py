@@ -11,7 +11,7 @@ from .addon import wire
 from .addon.contract import Code, Json, ToolError, invalid
 
 MAX_REPLY_BYTES = 1 << 28
-PARTING_SECONDS = 0.25  # after hanging up, how long to listen for what was already on its way
+PARTING_SECONDS = 0.25  # After hanging up, listen this long for a reply that was already on its way.
 
 
 class Blender(Protocol):
@@ -36,7 +36,7 @@ class Link:
         self._reader, self._writer = reader, writer
         self._sender = {"secret": secret, "folder": str(Path.cwd())}
         self._started = False
-        self.answered = 0  # the id of the last call that got its reply
+        self.answered = 0  # This is the id of the last call that got its reply.
 
     @classmethod
     async def open(cls, port: int, secret: str) -> "Link":
@@ -85,7 +85,7 @@ class Link:
 
     def _hang_up(self) -> None:
         if self._writer.transport.get_write_buffer_size():
-            self._writer.transport.abort()  # never finish sending the request
+            self._writer.transport.abort()  # The rest of the request is never sent, so the call cannot run.
         with suppress(OSError):
             self._writer.write_eof()
 

@@ -17,7 +17,8 @@ def test_steps_pass_names_forward_at_any_depth(client, artist):
             collectionName={"$step": 2, "ref": "objectName"},
         ),
     ]
-    reply = client.ok("batch", label="Ü" * 40, commands=commands)
+    client.refused("INVALID_PARAMS", "batch", label="Ü" * 32, commands=commands)
+    reply = client.ok("batch", label="Ü" * 31, commands=commands)
     assert reply["refs"] == {"collectionName": "Hero", "objectNames": ["Hero", "Cube"]}
     assert reply["data"]["steps"][2] == {"refs": {"boneName": "Tip", "objectName": "Hero"}}
     assert artist("= D.objects['Cube'].parent_bone, D.armatures['Hero'].bones['Tip'].parent.name") == ["Tip", "Root"]

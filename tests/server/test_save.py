@@ -65,12 +65,6 @@ def test_a_save_keeps_what_another_program_writes_during_it(client, artist, open
     assert target.read_text() == "their work"
 
 
-def test_an_edit_that_animation_will_override_gets_a_warning(client, opened):
-    client.ok("action_set", objectName="Cube", actionName="Grow", keys=[{"frame": 1, "scale": [2, 2, 2]}])
-    assert "warnings" not in client.ok("object_update", objectName="Cube", location=[1, 2, 3], newName=None)
-    assert "is animated" in client.ok("object_update", objectName="Cube", scale=[3, 3, 3])["warnings"][0]
-
-
 def test_a_save_stays_inside_the_allowed_folders(client, opened, folder, tmp_path):
     assert client.ok("scene_save", path="inside.blend")["data"] == {"path": str(folder / "inside.blend")}
     paths = ["../escape.blend", str(tmp_path / "escape.blend"), str(opened.parent / ".." / "escape.blend")]

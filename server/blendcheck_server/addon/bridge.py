@@ -9,7 +9,7 @@ from collections.abc import Callable
 from . import wire
 from .contract import Json
 
-SEND_SECONDS = 5  # a front that stops reading holds up Blender no longer than this
+SEND_SECONDS = 5  # A front that stops reading holds up Blender no longer than this.
 
 
 class Bridge:
@@ -70,10 +70,10 @@ class Bridge:
         received.clear()
         if not (isinstance(request, dict) and hmac.compare_digest(str(request.get("secret")).encode(), self._secret)):
             raise PermissionError
-        # A front that gives up hangs up, then looks for this notice. Sending it first and checking the line second
-        # means that a call is either known to have started or never runs.
+        # A front that times out hangs up, and then looks for the `started` notice. So the notice is sent first, and
+        # the call runs only if the front has not hung up by then. A call can never run without the front knowing.
         client.sendall(wire.encode({"id": request.get("id"), "started": True}))
         if any(key.fileobj is client for key, _ in self._selector.select(0)):
             raise ConnectionError
         reply = json.dumps({"id": request.get("id"), "reply": self._answer(request)}, ensure_ascii=False)
-        client.sendall(reply.encode(errors="replace") + b"\n")  # a path may hold bytes that MCP cannot carry
+        client.sendall(reply.encode(errors="replace") + b"\n")  # A file path may hold bytes that are not UTF-8.

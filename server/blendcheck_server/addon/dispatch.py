@@ -4,9 +4,10 @@ import reprlib
 import traceback
 from pathlib import Path
 
-from . import tools  # noqa: F401  (importing them declares them)
+from . import tools  # noqa: F401  (Importing the tools registers them.)
 from .contract import Code, Json, ToolError
 from .registry import TOOLS, Effect, Result, Tool
+from .schema import NAME_BYTES
 from .transaction import Transaction
 
 
@@ -36,6 +37,12 @@ def find_tool(name: str) -> Tool:
 
 
 def _label(tool: Tool, result: Result) -> str:
-    primary = next(iter(result.refs.values()), None)
-    label = result.label or (f"{tool.title}: {primary}" if primary else tool.title)
-    return label.encode()[:63].decode(errors="ignore")  # Blender would cut it in the middle of a character
+    if result.label:
+        label = result.label
+    elif result.refs:
+        primary_ref = next(iter(result.refs.values()))
+        label = f"{tool.title}: {primary_ref}"
+    else:
+        label = tool.title
+    # Blender would cut a long label in the middle of a character.
+    return label.encode()[:NAME_BYTES].decode(errors="ignore")

@@ -52,7 +52,7 @@ def _material(tx: Transaction, material: Struct) -> Json | None:
 
 
 def _bones(tx: Transaction, rig: Struct) -> list[Json]:
-    editing = rig.data.is_editmode  # then `bones` is as it was when the artist entered edit mode
+    editing = rig.data.is_editmode  # In edit mode, `bones` is out of date and `edit_bones` is current.
     posed = dict(rig.pose.bones.items()) if rig.pose else {}
     return [
         {

@@ -1,30 +1,24 @@
 """Assigns actions and writes keys, reversibly."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from . import find
 from .blender import Struct, bpy
+from .overrides import channelbags
 from .properties import read
 from .transaction import Transaction
 
 
-def channelbags(action: Struct) -> Iterator[Struct]:
-    return (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
-
-
 def curves_of(action: Struct | None, slot: Struct | None) -> list[Struct]:
-    return [curve for bag in channelbags(action) if bag.slot == slot for curve in bag.fcurves] if action else []
+    if action is None:
+        return []
+    return [curve for bag in channelbags(action) if bag.slot == slot for curve in bag.fcurves]
 
 
 def playing(obj: Struct) -> tuple[Struct | None, Struct | None]:
     """The object's action and slot."""
     data = obj.animation_data
     return (data.action, data.action_slot) if data else (None, None)
-
-
-def is_animated(obj: Struct, path: str) -> bool:
-    drivers = obj.animation_data.drivers if obj.animation_data else ()
-    return any(curve.data_path == path and not curve.mute for curve in (*curves_of(*playing(obj)), *drivers))
 
 
 def players_of(slot: Struct) -> list[Struct]:
@@ -38,9 +32,11 @@ def choose_slot(tx: Transaction, obj: Struct, action: Struct, to_write: bool) ->
         return slot
     suitable = [slot for slot in action.slots if slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
     named = [slot for slot in suitable if slot.name_display == obj.name]
-    if named or not to_write:
-        return next(iter(named or suitable), None)
-    # Reuse a slot that its object has left behind, as by a rename.
+    if named:
+        return named[0]
+    if not to_write:
+        return suitable[0] if suitable else None
+    # If the action's only slot is named after an object that was renamed or deleted, this object takes it over.
     orphaned = len(suitable) == 1 and find.optional(tx, bpy.data.objects, suitable[0].name_display) is None
     if orphaned and not any(map(tx.alive, players_of(suitable[0]))):
         return suitable[0]
@@ -63,7 +59,7 @@ def assign(tx: Transaction, obj: Struct, action: Struct, slot: Struct) -> None:
 
 
 def write_key(tx: Transaction, action: Struct, slot: Struct, path: str, frame: int, values: Iterable[float]) -> None:
-    tx.on_rollback(action.update_tag)  # or Blender goes on playing a channel that has been removed
+    tx.on_rollback(action.update_tag)  # Otherwise Blender goes on playing a channel that has been removed.
     layer = action.layers[0] if action.layers else tx.add(action.layers, "Layer")
     strip = layer.strips[0] if layer.strips else tx.add(layer.strips, type="KEYFRAME")
     curves = (strip.channelbag(slot) or tx.add(strip.channelbags, slot)).fcurves

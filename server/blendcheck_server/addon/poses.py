@@ -1,4 +1,4 @@
-"""Touching animation makes Blender apply it anew, over any pose that the artist has not keyed yet. This saves that."""
+"""Protects poses that the artist has not keyed yet. Blender overwrites them whenever their animation is changed."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +17,7 @@ def hold_values(tx: Transaction, obj: Struct, paths: Iterable[str]) -> None:
     """Put these values back on rollback. Call it before the change, so that it is reversed after it."""
     held = {}
     for path in set(paths):
-        with suppress(ValueError, AttributeError):  # a channel for something that the object does not have
+        with suppress(ValueError, AttributeError):  # A channel may name something that the object lacks.
             if tx.first_touch(place := _split(obj, path)):
                 held[path] = read(*place)
 

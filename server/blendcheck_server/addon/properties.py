@@ -4,8 +4,9 @@ import math
 from typing import Any
 
 from . import schema
-from .blender import Struct
-from .contract import Json, invalid
+from .blender import Struct, bpy
+
+_SOCKET_TYPES = {"VALUE": "NodeSocketFloat", "INT": "NodeSocketInt", "VECTOR": "NodeSocketVector"}
 
 
 def read(owner: Struct, attribute: str) -> Any:
@@ -14,11 +15,14 @@ def read(owner: Struct, attribute: str) -> Any:
     kind = type(value).__name__
     if kind == "Matrix":
         return value.copy()
-    return value[:] if kind in ("bpy_prop_array", "Vector", "Euler", "Quaternion", "Color") else value
+    if kind in ("bpy_prop_array", "Vector", "Euler", "Quaternion", "Color"):
+        return value[:]
+    return value
 
 
 def to_json(value: Any) -> Any:
     if isinstance(value, float):
+        # JSON has no NaN or infinity. Adding zero turns -0.0 into 0.0.
         return round(value, 5) + 0.0 if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):
         return value
@@ -34,36 +38,50 @@ def settings_of(struct: Struct) -> dict[str, Struct]:
     }
 
 
-def store(owner: Struct, attribute: str, value: Any, where: str) -> None:
-    """Store a caller's value exactly, or raise INVALID_PARAMS. Keep the attribute in the transaction first."""
+def checked(owner: Struct, attribute: str, value: Any, where: str) -> Any:
+    """Return a caller's value as Blender takes it, or raise INVALID_PARAMS if it is outside the range of its slider."""
     prop = owner.bl_rna.properties[attribute]
-    value = schema.check(_schema(prop), value, where)
-    wanted: Any = set(value) if prop.is_enum_flag else value
-    try:
-        setattr(owner, attribute, wanted)
-    except (TypeError, ValueError) as error:  # some enums know their options only at this point
-        raise invalid(f"{where}: {error}") from None
-    stored = read(owner, attribute)
-    if prop.type == "FLOAT":
-        pairs = zip(stored, wanted, strict=True) if prop.is_array else [(stored, wanted)]
-        same = all(math.isclose(*pair, rel_tol=1e-4, abs_tol=1e-6) for pair in pairs)
-    else:
-        same = to_json(stored) == to_json(wanted)
-    if not same:
-        raise invalid(f"{where} cannot be {value!r} here: Blender would make it {to_json(stored)!r}.")
-
-
-def _schema(prop: Struct) -> Json:
     if prop.type in ("ENUM", "STRING"):
         spec = {**schema.text("", schema.NAME_BYTES), "minLength": 0}
-        return schema.array("", spec, 0, 32) if prop.is_enum_flag else spec
-    spec = _scalar_schema(prop)
-    return schema.array("", spec, prop.array_length, prop.array_length) if prop.is_array else spec
+    elif prop.type == "BOOLEAN":
+        spec = schema.flag("")
+    elif prop.type == "INT":
+        spec = schema.integer("", *_slider(owner, prop))
+    else:
+        low, high = _slider(owner, prop)
+        # The limits are 32-bit floats, which would shut out a limit such as 0.001 unless they were rounded outwards.
+        low, high = min(low, round(low, 5)), max(high, round(high, 5))
+        spec = schema.number("", max(low, -schema.MAX_NUMBER), min(high, schema.MAX_NUMBER))
+
+    if prop.is_enum_flag:
+        return set(schema.check(schema.array("", spec, 0, 32), value, where))
+    if getattr(prop, "is_array", False):
+        size = len(getattr(owner, attribute))
+        spec = schema.array("", spec, size, size)
+    return schema.check(spec, value, where)
 
 
-def _scalar_schema(prop: Struct) -> Json:
-    if prop.type == "BOOLEAN":
-        return schema.flag("")
-    if prop.type == "INT":  # counts stop where Blender's slider does: 11 subdivision levels would freeze it
-        return schema.integer("", prop.hard_min, prop.soft_max)
-    return schema.number("")
+def same(stored: Any, wanted: Any) -> bool:
+    """Whether two values are equal, apart from Blender's rounding to 32-bit floats."""
+    if isinstance(stored, float):
+        return math.isclose(stored, wanted, rel_tol=1e-6, abs_tol=1e-6)
+    if isinstance(stored, tuple):
+        return all(same(*pair) for pair in zip(stored, wanted, strict=True))
+    return bool(stored == wanted)
+
+
+def _slider(owner: Struct, prop: Struct) -> tuple[Any, Any]:
+    """The range that Blender shows. Python can set more, such as a roughness of 5, or enough levels to freeze it."""
+    if not isinstance(owner, bpy.types.NodeSocket) or owner.type == "RGBA":
+        return prop.soft_min, prop.soft_max
+    # Each socket has a range of its own, which Python can read only from a copy in a node group's interface.
+    scratch = bpy.data.node_groups.new("~scratch", "ShaderNodeTree")
+    try:
+        copy = scratch.interface.new_socket("copy", socket_type=_SOCKET_TYPES[owner.type])
+        copy.from_socket(owner.node, owner)
+        limits = copy.min_value, copy.max_value
+        bpy.data.node_groups.remove(scratch)
+    except Exception:
+        bpy.data.node_groups.remove(scratch)
+        raise
+    return limits

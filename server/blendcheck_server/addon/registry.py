@@ -17,17 +17,17 @@ OLDEST_BLENDER = (4, 3)
 
 class Effect(Enum):
     READS = auto()
-    ADDS = auto()  # one undo step; loses nothing
-    EDITS = auto()  # one undo step; may overwrite or delete
-    SESSION = auto()  # acts on the file or the undo history: no undo step, and not allowed in a batch
+    ADDS = auto()  # It is one undo step, and loses nothing.
+    EDITS = auto()  # It is one undo step, and may overwrite or delete.
+    SESSION = auto()  # It acts on the file or the undo history, so it adds no step and cannot be batched.
 
 
 @dataclass(frozen=True)
 class Result:
-    refs: Json = field(default_factory=dict)  # the primary ref first
+    refs: Json = field(default_factory=dict)  # The primary ref comes first.
     data: Json = field(default_factory=dict)
     next_steps: Sequence[str] = ()
-    label: str = ""  # for the undo step; by default the tool's title and its primary ref
+    label: str = ""  # This names the undo step. The default is the tool's title and its primary ref.
 
 
 Handler = Callable[..., Result]

@@ -8,8 +8,8 @@ from typing import Any
 
 from .contract import Json, invalid
 
-NAME_BYTES = 63  # Blender cuts a longer bone, group or modifier name, and before 5.0 any name
-MAX_NUMBER = 1_000_000  # keeps sums and squares finite in Blender's 32-bit floats
+NAME_BYTES = 63  # Blender cuts a longer bone, group or modifier name, and before 5.0 any name.
+MAX_NUMBER = 1_000_000  # This keeps sums and squares finite in Blender's 32-bit floats.
 MAX_DEPTH = 32
 
 _TYPES: dict[str, tuple[type, ...]] = {
@@ -75,7 +75,7 @@ def check(schema: Json, value: Any, where: str) -> Any:
         raise invalid(f"{where} must be of type {kind}, not {reprlib.repr(value)}.")
     if "enum" in schema and value not in schema["enum"]:
         raise invalid(f"{where} must be one of {', '.join(schema['enum'])}, not {reprlib.repr(value)}.")
-    if "minimum" in schema and not schema["minimum"] <= value <= schema["maximum"]:  # NaN fails too
+    if "minimum" in schema and not schema["minimum"] <= value <= schema["maximum"]:  # NaN fails this test too.
         raise invalid(f"{where} must be from {schema['minimum']} to {schema['maximum']}, not {reprlib.repr(value)}.")
     if "maxLength" in schema:
         _check_text(schema, value, where)
@@ -121,7 +121,8 @@ def _check_record(schema: Json, value: Json, where: str) -> Json:
     for key in value:
         if key not in known:
             raise invalid(f"{where or 'The tool'} has no parameter {reprlib.repr(key)}. It takes: {', '.join(known)}.")
-    value = {key: item for key, item in value.items() if item is not None}  # how some clients leave one out
+    # Some clients send null for a parameter that they leave out.
+    value = {key: item for key, item in value.items() if item is not None}
     for key in schema["required"]:
         if key not in value:
             raise invalid(f"{prefix}{key} is required.")

@@ -12,7 +12,7 @@ from .blender import Struct, bpy
 from .contract import Json
 from .properties import read, settings_of
 
-# Per armature and bone name, the attributes to set, or None to remove the bone. `parent` is a name.
+# For each armature and bone name, the attributes to set, or None to remove the bone. `parent` holds a bone's name.
 Edits = dict[Struct, dict[str, Json | None]]
 
 
@@ -58,7 +58,7 @@ class Skeletons:
         with _stand_ins(edits):
             reverse = _edit(edits)
             self._on_rollback(lambda: _restore(reverse))
-        if edits is not self.deleted:  # after a deletion, nothing may follow that could fail
+        if edits is not self.deleted:  # Deleting is part of the commit, so nothing that could fail may follow it.
             reselect()
 
 
@@ -126,7 +126,7 @@ def _edit(edits: Edits) -> Edits:
 
 def _write_and_leave(edits: Edits, mirrored: list[Struct]) -> None:
     for armature in mirrored:
-        armature.use_mirror_x = False  # or placing "Hand.R" would move "Hand.L"
+        armature.use_mirror_x = False  # Otherwise placing "Hand.R" would move "Hand.L".
     for armature, wanted in edits.items():
         bones = {bone.name: bone for bone in armature.edit_bones}
         for name, attributes in wanted.items():

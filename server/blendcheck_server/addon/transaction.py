@@ -18,26 +18,32 @@ from .modes import ArtistMode
 from .properties import read
 from .skeleton import Skeletons
 
-INDEX_AFTER = 100  # datablocks made, past which names are looked up in an index
+INDEX_AFTER = 100  # Once a call has made this many datablocks, names are looked up in an index.
 
 
 class Transaction:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder  # the client's working folder
+        self.folder = folder  # This is the client's working folder.
         self.warnings: list[str] = []
         self.bones = Skeletons(self.on_rollback)
-        self.lost_users: Counter[Struct] = Counter()  # per datablock, its users that are about to be deleted
-        self.animated: set[Struct] = set()  # actions that are newly keyed or assigned, and not yet applied
+        # For each datablock, how many of its users the commit will delete.
+        self.lost_users: Counter[Struct] = Counter()
+        # The actions that this call has keyed or assigned, and that Blender has not applied to their objects yet.
+        self.animated: set[Struct] = set()
         self._reversals: list[Callable[[], object]] = []
         self._touched: set[Hashable] = set()
         self._index: dict[Struct, dict[str, Struct]] = {}
         self._created: list[Struct] = []
-        self._deleted: dict[Struct, Struct | None] = {}  # with the collection to remove it from, unless a datablock
+        # What the commit will delete. A part maps to the collection that holds it, and a datablock to None.
+        self._deleted: dict[Struct, Struct | None] = {}
+        # The names that deleted datablocks had, since each gives up its name at once.
+        self._former_names: dict[Struct, str] = {}
 
     def __enter__(self) -> None:
         self._mode = ArtistMode()
         try:
             self._mode.leave()
+            _start_history()
         except Exception:
             self._mode.restore()
             raise
@@ -96,7 +102,7 @@ class Transaction:
             known = self._index[items].get(name)
             if known is None or known.name == name:
                 return known
-        return items.get(name)  # of a local and a linked datablock with one name, Blender lists the local one first
+        return items.get(name)  # If a local and a linked datablock share the name, this finds the local one.
 
     def add(self, items: Struct, *arguments: Any, **keywords: Any) -> Struct:
         """Make a part of a datablock, as in `tx.add(obj.modifiers, "Bevel", "BEVEL")`."""
@@ -122,6 +128,7 @@ class Transaction:
         """Delete a datablock, or a part from its `items`, at the commit. Until then `alive` says it is gone."""
         self._deleted[item] = items
         if items is None:
+            self._former_names[item] = item.name
             self.set(item, "name", spare_name())
 
     def claim_name(self, items: Struct, name: str) -> bool:
@@ -138,7 +145,7 @@ class Transaction:
         """Bring bones, poses and world matrices up to date. This takes time in proportion to the scene."""
         self.bones.flush()
         for obj in bpy.data.objects if self._deleted else ():
-            if obj.parent in self._deleted:  # already place it where the commit will leave it
+            if obj.parent in self._deleted:  # Later steps must see it where the commit will leave it.
                 inverse = read(obj, "matrix_parent_inverse")
                 self.keep(obj, "parent", "parent_type", "parent_bone", "matrix_parent_inverse")
                 obj.parent, obj.matrix_parent_inverse = None, inverse
@@ -150,9 +157,13 @@ class Transaction:
         if obj.animation_data and obj.animation_data.action in self.animated:
             self.evaluate()
 
+    def users(self, datablock: Struct) -> int:
+        """How many users the datablock will have after the commit, a fake one included."""
+        return int(datablock.users - self.lost_users[datablock])
+
     def preserve(self, datablock: Struct | None) -> None:
-        """Blender does not save a datablock that nothing uses."""
-        if datablock and not datablock.users and not datablock.library:
+        """Give a datablock that has lost its last user a fake one, or Blender would not save it."""
+        if datablock and self.users(datablock) <= 0 and not datablock.library:
             self.set(datablock, "use_fake_user", True)
 
     def commit(self, label: str) -> None:
@@ -164,6 +175,7 @@ class Transaction:
             for item, items in self._deleted.items()
             if items is not None and not self.bones.takes_along(items.data)
         ]
+        self._warn_of_lost_references()
         self.bones.remove_deleted()
         # From here on there is no way back: only removals, then the push.
         for items, item in parts:
@@ -173,6 +185,17 @@ class Transaction:
         bpy.ops.ed.undo_push(message=label)
         if not (bpy.context.preferences.edit.use_global_undo and bpy.context.preferences.edit.undo_steps):
             self.warn("Undo is switched off in Blender's preferences, so this change cannot be undone.")
+
+    def _warn_of_lost_references(self) -> None:
+        """This searches the whole file, so it is done once and not for each deletion in a batch."""
+        in_use = [item for item in self._former_names if item.id_type in ("OBJECT", "MATERIAL", "ACTION")]
+        if not in_use:
+            return
+        for item, users in bpy.data.user_map(subset=in_use).items():
+            # A scene or a collection only lists an object, and does not depend on it.
+            names = {user.name for user in users if self.alive(user) and user.id_type not in ("SCENE", "COLLECTION")}
+            if names:
+                self.warn(f"{sorted(names)} used {self._former_names[item]!r}, and have lost that reference.")
 
     def _roll_back(self) -> list[Exception]:
         stuck = []
@@ -185,6 +208,12 @@ class Transaction:
                 traceback.print_exc()
                 stuck.append(error)
         return stuck
+
+
+def _start_history() -> None:
+    """Without a window, Blender has no undo history after a file load, and so no step for the first undo to reach."""
+    if bpy.app.background and not bpy.ops.ed.undo_history.poll():
+        bpy.ops.ed.undo_push(message="Original")
 
 
 def spare_name() -> str:

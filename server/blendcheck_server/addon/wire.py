@@ -40,7 +40,7 @@ def secret_path(port: int) -> Path:
 
 def store_secret(port: int, secret: str) -> None:
     user_folder().mkdir(mode=0o700, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=user_folder())  # readable by this user only
+    descriptor, name = tempfile.mkstemp(dir=user_folder())  # Only this user can read the file.
     with os.fdopen(descriptor, "w") as file:
         file.write(secret)
     Path(name).replace(secret_path(port))

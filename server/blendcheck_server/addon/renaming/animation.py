@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from .. import find
 from ..blender import Struct, bpy, datablock_kinds
-from ..keyframes import channelbags
+from ..overrides import channelbags
 from .objects import constraints_of
 from .plan import Plan, bone_key
 
@@ -117,7 +117,7 @@ def _players(plan: Plan) -> dict[Struct, list[Struct]]:
         found.append(datablock.animation_data)
         strips = [strip for track in datablock.animation_data.nla_tracks for strip in track.strips]
         for strip in strips:
-            strips.extend(strip.strips)  # a meta strip's contents
+            strips.extend(strip.strips)  # A meta strip holds other strips.
         found += strips
     players = defaultdict(list)
     for player in found:

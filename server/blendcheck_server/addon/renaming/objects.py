@@ -80,7 +80,7 @@ def _drivers_of(plan: Plan, obj: Struct) -> list[Struct]:
 def _group_users(obj: Struct) -> Iterator[Struct]:
     for modifier in obj.modifiers:
         yield modifier
-        for attribute in ("settings", "collision_settings"):  # cloth and soft body
+        for attribute in ("settings", "collision_settings"):  # Cloth and soft body keep their groups in these.
             if isinstance(nested := getattr(modifier, attribute, None), bpy.types.bpy_struct):
                 yield nested
     yield from obj.particle_systems

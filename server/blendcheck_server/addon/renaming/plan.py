@@ -14,7 +14,8 @@ class Plan:
         self.objects = [obj for obj in bpy.data.objects if tx.alive(obj)]
         holders = [obj for obj in self.objects if obj.type == "ARMATURE" and old in obj.data.bones]
         self.rigs = [obj for obj in holders if obj.data == armature and with_refs]
-        self.rivals = [obj for obj in holders if obj.data != armature]  # other rigs with a bone of that name
+        # Rivals are other rigs that have a bone of the same name.
+        self.rivals = [obj for obj in holders if obj.data != armature]
         self.old_key, self.new_key = bone_key(old), bone_key(new)
         self.counts: Counter[str] = Counter()
         self._strings: list[tuple[Struct, str, str, str]] = []

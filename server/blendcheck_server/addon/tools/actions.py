@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from .. import find, geometry, keyframes, poses
+from .. import find, geometry, keyframes, overrides, poses
 from ..blender import Struct, bpy
 from ..contract import Code, Json, ToolError, invalid
 from ..registry import Effect, Result, tool
@@ -56,6 +56,7 @@ def action_set(tx: Transaction, object_name: str, action_name: str, keys: list[J
     """
     obj = find.editable_object(tx, object_name)
     channels = [channel for key in keys or () for channel in _channels(tx, obj, key)]
+    _refuse_contradictions(channels)
     action = _action(tx, action_name, to_write=bool(keys))
     if keyframes.playing(obj)[0] != action:
         tx.apply_animation(obj)
@@ -95,9 +96,12 @@ def _drives(tx: Transaction, obj: Struct, curves: Iterable[Struct]) -> bool:
 
 def _guard_poses(tx: Transaction, obj: Struct, action: Struct, slot: Struct, keyed: list[str]) -> None:
     """The object is about to be posed anew, and whatever shares its slot gets the keys too."""
-    shared = action.users - action.use_fake_user > (keyframes.playing(obj)[0] == action)
+    own_uses = 1 if keyframes.playing(obj)[0] == action else 0
+    shared = action.users - action.use_fake_user > own_uses
     existing = [curve.data_path for curve in keyframes.curves_of(action, slot)]
-    sharers = [other for other in keyframes.players_of(slot) if other != obj] if shared and keyed and existing else []
+    sharers = []
+    if shared and keyed and existing:
+        sharers = [other for other in keyframes.players_of(slot) if other != obj]
     for moved in (obj, *sharers):
         poses.hold_values(tx, moved, [*poses.animated_paths(moved), *existing, *keyed])
     if names := [other.name for other in sharers if tx.alive(other)]:
@@ -109,4 +113,15 @@ def _channels(tx: Transaction, obj: Struct, key: Json) -> list[tuple[str, int, l
     values = geometry.transform(owner, key.get("location"), key.get("rotation"), key.get("scale"))
     if not values:
         raise invalid(f"The key at frame {key['frame']} needs a location, a rotation or a scale.")
+    if "location" in values and "boneName" in key and owner.bone.use_connect:
+        raise invalid(f"{owner.name!r} is connected to its parent, so Blender ignores its location.")
+    for attribute, value in values.items():
+        overrides.refuse_change(owner, attribute, value, overrides.drivers_of(obj))
     return [(owner.path_from_id(attribute), key["frame"], list(value)) for attribute, value in values.items()]
+
+
+def _refuse_contradictions(channels: list[tuple[str, int, list[float]]]) -> None:
+    seen: dict[tuple[str, int], list[float]] = {}
+    for path, frame, values in channels:
+        if seen.setdefault((path, frame), values) != values:
+            raise invalid(f"Two keys give {path} different values at frame {frame}.")

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..contract import REF_KEYS, Code, Json, ToolError, invalid
 from ..registry import TOOLS, Effect, Result, tool
-from ..schema import array, mapping, record, text
+from ..schema import array, mapping, new_name, record, text
 from ..transaction import Transaction
 
 MAX_STEPS = 5000
@@ -15,7 +15,7 @@ MAX_STEPS = 5000
     "Batch",
     Effect.EDITS,
     params={
-        "label": text("Name of the step in Blender's undo history. By default, the number of commands."),
+        "label": new_name("Name of the step in Blender's undo history. By default, the number of commands."),
         "commands": array(
             "The calls to make, in order.",
             record(
@@ -66,7 +66,7 @@ def _run(tx: Transaction, step: Json, earlier: list[Result]) -> Result:
 
 def _resolve(value: Any, key: str, earlier: list[Result]) -> Any:
     """Replace each `{"$step": n}` in the value of the parameter `key`."""
-    if type(value) is list:  # an item of objectNames wants an objectName
+    if type(value) is list:  # Each item of a plural key, such as objectNames, takes the singular ref.
         return [_resolve(item, key.removesuffix("s"), earlier) for item in value]
     if type(value) is not dict:
         return value
@@ -77,7 +77,12 @@ def _resolve(value: Any, key: str, earlier: list[Result]) -> Any:
     if type(index) is not int or not 0 <= index < len(earlier) or value.keys() - {"$step", "ref"}:
         raise invalid(f'{reprlib.repr(value)} must be {{"$step": n}} for an earlier step n, with an optional "ref".')
     refs = earlier[index].refs
-    chosen = value.get("ref", key if key in refs else next(iter(refs), None))
+    if "ref" in value:
+        chosen = value["ref"]
+    elif key in refs:
+        chosen = key
+    else:
+        chosen = next(iter(refs), None)  # The first ref is the primary one.
     if type(chosen) is not str or chosen not in refs:
         raise invalid(f"{reprlib.repr(value)} matches no ref. Step {index} returned {list(refs)}.")
     return refs[chosen]

@@ -5,7 +5,7 @@ from array import array as packed
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from .. import find, geometry
+from .. import dependents, find, geometry
 from ..blender import Struct
 from ..contract import Code, Json, ToolError, invalid
 from ..registry import Effect, Result, tool
@@ -55,6 +55,7 @@ def bone_add(
     if parent is not None:
         find.require_bone(tx, rig, parent, Code.BONE_PARENT_NOT_FOUND)
     _require_length(bone_name, head, tail)
+    dependents.warn_if_shared(tx, rig, "get the bone")
     tx.bones.add(rig.data, bone_name, head, tail, parent)
     return Result({"boneName": bone_name, "objectName": rig.name}, next_steps=["socket_add", "mesh_skin"])
 
@@ -95,11 +96,13 @@ def bone_update(
         if bone in (rig.data.bones[parent], *rig.data.bones[parent].parent_recursive):
             raise invalid(f"{bone_name!r} cannot be parented to itself or to one of its descendants.")
     _require_length(bone_name, head or bone.head_local, tail or bone.tail_local)
-    for child in bone.children if tail else ():
-        if child.use_connect:
-            _require_length(child.name, tail or (), child.tail_local)
+    if tail:
+        for child in bone.children:
+            if child.use_connect:
+                _require_length(child.name, tail, child.tail_local)
     edit |= {key: value for key, value in (("head", head), ("tail", tail), ("parent", parent)) if value is not None}
     if edit:
+        dependents.warn_if_shared(tx, rig, "change")
         tx.bones.update(rig.data, bone_name, edit)
     return Result({"boneName": bone_name, "objectName": rig.name})
 
@@ -213,6 +216,7 @@ def bone_rename_with_refs(tx: Transaction, object_name: str, bone_name: str, new
     rig = find.editable_rig(tx, object_name)
     find.require_bone(tx, rig, bone_name)
     _require_free(tx, rig, new_name)
+    dependents.warn_if_shared(tx, rig, "get the new name")
     updated = rename_bone(tx, rig, bone_name, new_name)
     return Result({"boneName": new_name, "objectName": rig.name}, {"updated": updated})
 
@@ -221,7 +225,8 @@ def _require_free(tx: Transaction, rig: Struct, name: str) -> None:
     if tx.bones.exists(rig.data, name):
         raise ToolError(Code.BONE_EXISTS, f"{rig.name!r} already has a bone {name!r}.")
     deleted = tx.bones.deleted.get(rig.data, {})
-    if name in deleted:  # earlier in this batch, so it is there until the commit
+    if name in deleted:
+        # An earlier step of this batch deleted a bone of that name. It exists until the commit, so it is renamed.
         spare = spare_name()
         rename_bone(tx, rig, name, spare, with_refs=False)
         deleted[spare] = deleted.pop(name)

@@ -1,9 +1,9 @@
 """The tool that deletes everything other than objects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from .. import find, sockets
-from ..blender import bpy
+from .. import dependents, find, sockets
+from ..blender import Struct, bpy
 from ..contract import Code, Json, ToolError, invalid
 from ..registry import Effect, Result, tool
 from ..schema import choice, text
@@ -12,39 +12,58 @@ from ..transaction import Transaction
 
 def _bone(tx: Transaction, names: Json) -> None:
     rig, name = find.editable_object(tx, names["objectName"]), names["boneName"]
-    bone = find.pose_bone(tx, rig, name).bone
+    pose_bone = find.pose_bone(tx, rig, name)
     find.editable(rig.data)
+    dependents.warn_if_shared(tx, rig, "lose the bone")
+    dependents.warn_if_animated(tx, pose_bone)
+    dependents.release(tx, pose_bone)
     tx.bones.delete(rig.data, name)
-    users = [child.name for child in bone.children if tx.bones.exists(rig.data, child.name)]
+    users = [child.name for child in pose_bone.bone.children if tx.bones.exists(rig.data, child.name)]
     for obj in filter(tx.alive, bpy.data.objects):
-        aims = [(obj.parent, obj.parent_bone)]
-        for owner in [obj, *(obj.pose.bones if obj.pose else ())]:
-            for item in filter(tx.alive, () if tx.bones.takes_along(owner) else owner.constraints):
-                aims.append((getattr(item, "target", None), getattr(item, "subtarget", "")))
-        if any(aimed == name and tx.alive(target) and target.data == rig.data for target, aimed in aims):
+        if any(bone == name and tx.alive(target) and target.data == rig.data for target, bone in _aims(tx, obj)):
             users.append(obj.name)
         if name in obj.vertex_groups and obj.find_armature() == rig:
             tx.warn(f"{obj.name!r} has weights for {name!r}, which no longer deform it.")
     if users:
-        raise ToolError(Code.IN_USE, f"These are children of {name!r} or have a constraint aimed at it: {users}.")
+        raise ToolError(Code.IN_USE, f"These are children of {name!r} or are aimed at it: {users}.")
+
+
+def _aims(tx: Transaction, obj: Struct) -> Iterator[tuple[Struct, str]]:
+    """Each object and bone name that the object's parent, modifiers and constraints point at."""
+    yield obj.parent, obj.parent_bone
+    for modifier in filter(tx.alive, obj.modifiers):
+        yield getattr(modifier, "object", None), getattr(modifier, "subtarget", "")
+    bones = [bone for bone in obj.pose.bones if not tx.bones.takes_along(bone)] if obj.pose else []
+    for owner in [obj, *bones]:
+        for constraint in filter(tx.alive, owner.constraints):
+            yield getattr(constraint, "target", None), getattr(constraint, "subtarget", "")
+            yield getattr(constraint, "pole_target", None), getattr(constraint, "pole_subtarget", "")
+
+
+def _delete_part(tx: Transaction, part: Struct, items: Struct) -> None:
+    dependents.warn_if_animated(tx, part)
+    dependents.release(tx, part)
+    tx.delete(part, items)
 
 
 def _modifier(tx: Transaction, names: Json) -> None:
     stack = find.editable_object(tx, names["objectName"]).modifiers
     modifier = find.named(tx, stack, names["modifierName"], Code.MODIFIER_NOT_FOUND)
-    tx.set(modifier, "show_viewport", False)  # for the rest of a batch
-    tx.delete(modifier, stack)
+    tx.set(modifier, "show_viewport", False)  # It exists until the commit, and must not affect later steps.
+    _delete_part(tx, modifier, stack)
 
 
 def _constraint(tx: Transaction, names: Json) -> None:
     stack = find.owner(tx, find.editable_object(tx, names["objectName"]), names.get("boneName")).constraints
     constraint = find.named(tx, stack, names["constraintName"], Code.CONSTRAINT_NOT_FOUND)
-    tx.set(constraint, "mute", True)  # for the rest of a batch
-    tx.delete(constraint, stack)
+    tx.set(constraint, "mute", True)  # It exists until the commit, and must not affect later steps.
+    _delete_part(tx, constraint, stack)
 
 
 def _material(tx: Transaction, names: Json) -> None:
-    tx.delete(find.editable(find.material(tx, names["materialName"])))
+    material = find.editable(find.material(tx, names["materialName"]))
+    dependents.release(tx, material)
+    tx.delete(material)
 
 
 def _node(tx: Transaction, names: Json) -> None:
@@ -54,7 +73,7 @@ def _node(tx: Transaction, names: Json) -> None:
     node = find.named(tx, tree.nodes, names["nodeName"], Code.NODE_NOT_FOUND)
     for socket in (*node.inputs, *node.outputs):
         sockets.disconnect(tx, socket)
-    tx.delete(node, tree.nodes)
+    _delete_part(tx, node, tree.nodes)
 
 
 def _action(tx: Transaction, names: Json) -> None:
@@ -71,7 +90,7 @@ def _collection(tx: Transaction, names: Json) -> None:
     tx.delete(collection)
 
 
-# Per kind: how to delete one, and the names that identify it, its own last.
+# For each kind, the function that deletes one and the parameters that identify it. The item's own name comes last.
 KINDS: dict[str, tuple[Callable[[Transaction, Json], None], list[str]]] = {
     "BONE": (_bone, ["objectName", "boneName"]),
     "MODIFIER": (_modifier, ["objectName", "modifierName"]),
@@ -141,7 +160,8 @@ def item_delete(
     }
     names = {key: name for key, name in given.items() if name is not None}
     delete, needed = KINDS[kind]
-    if names.keys() - ({"boneName"} if kind == "CONSTRAINT" else set()) != set(needed):
+    optional = {"boneName"} if kind == "CONSTRAINT" else set()
+    if names.keys() - optional != set(needed):
         raise invalid(f"A {kind} is identified by {' and '.join(needed)}, and the call gave {list(names)}.")
     delete(tx, names)
     name = names[needed[-1]]

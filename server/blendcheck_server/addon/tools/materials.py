@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from .. import find, parts, sockets
+from .. import dependents, find, parts, sockets
 from ..blender import Struct, bpy
 from ..contract import Code, Json, ToolError, invalid
-from ..properties import store
 from ..registry import Effect, Result, tool
 from ..schema import choice, integer, mapping, new_name, number, record, text, vector
 from ..transaction import Transaction
@@ -52,7 +51,7 @@ def material_create(
     find.require_free(tx, bpy.data.materials, name, Code.MATERIAL_EXISTS)
     material = tx.create(bpy.data.materials, name)
     material.use_fake_user = True
-    if material.node_tree is None:  # before Blender 5.0
+    if material.node_tree is None:  # Before Blender 5.0, a new material has no nodes.
         material.use_nodes = True
     shader = sockets.principled(tx, material.node_tree)
     material.diffuse_color = shader.inputs["Base Color"].default_value = (*color, 1)
@@ -93,8 +92,7 @@ def material_assign(tx: Transaction, object_name: str, material_name: str, slot:
         raise invalid(f"slot must be at most {count} for {obj.name!r}, not {slot}.")
     if slot == count or obj.material_slots[slot].link == "DATA":
         find.editable(data)
-        if data.users - data.use_fake_user - tx.lost_users[data] > 1:
-            tx.warn(f"{obj.name!r} shares its data {data.name!r} with other objects, which get the material too.")
+        dependents.warn_if_shared(tx, obj, "get the material")
     if slot == count:
         data.materials.append(material)
         tx.on_rollback(data.materials.pop)
@@ -151,26 +149,32 @@ def node_set(
     Every object using the material changes. Returns refs.nodeName and the node's sockets.
     """
     material = find.editable(find.material(tx, material_name))
-    if material.node_tree is None:
+    if material.node_tree is None or (bpy.app.version < (5, 0) and not material.use_nodes):
         raise ToolError(Code.NODE_NOT_FOUND, f"{material.name!r} does not use nodes. Make one with material_create.")
     if type and not node_name:
         raise invalid("type adds a node, which needs a nodeName.")
     node = _node(tx, material.node_tree, node_name, type)
     parts.configure(tx, node, settings)
-    for key, value in (inputs or {}).items():
-        socket = sockets.lookup(node.inputs, key)
-        if not sockets.holds_value(socket):
-            raise invalid(f"The input {key!r} takes only a link. Use connect on the node that feeds it.")
-        sockets.disconnect(tx, socket)
-        tx.keep(socket, "default_value")
-        opaque = socket.type == "RGBA" and isinstance(value, list) and len(value) == 3
-        store(socket, "default_value", [*value, 1] if opaque else value, f"inputs[{key!r}]")
+    parts.store([_input(tx, node, key, value) for key, value in (inputs or {}).items()])
     if connect:
         receiver = _node(tx, material.node_tree, connect.get("nodeName"), None)
-        output = connect.get("output", next(iter(sockets.by_key(node.outputs)), ""))
+        first_output = next(iter(sockets.by_key(node.outputs)), "")
+        output = connect.get("output", first_output)
         sockets.connect(tx, sockets.lookup(node.outputs, output), sockets.lookup(receiver.inputs, connect["input"]))
     data = parts.describe(tx, node) | sockets.describe(node)
     return Result({"nodeName": node.name, "materialName": material.name}, data)
+
+
+def _input(tx: Transaction, node: Struct, key: str, value: object) -> parts.Value:
+    """Free an input socket of its link, ready to take the value."""
+    socket = sockets.lookup(node.inputs, key)
+    if not sockets.holds_value(socket) or socket.hide_value:
+        raise invalid(f"The input {key!r} takes only a link. Use connect on the node that feeds it.")
+    sockets.disconnect(tx, socket)
+    tx.keep(socket, "default_value")
+    if socket.type == "RGBA" and isinstance(value, list) and len(value) == 3:
+        value = [*value, 1]
+    return parts.Value(socket, "default_value", value, f"inputs[{key!r}]")
 
 
 def _node(tx: Transaction, tree: Struct, name: str | None, kind: str | None) -> Struct:
@@ -180,4 +184,6 @@ def _node(tx: Transaction, tree: Struct, name: str | None, kind: str | None) -> 
         node.location = (leftmost - 300, 0)
         return node
 
-    return parts.obtain(tx, tree.nodes, name, kind, Code.NODE_NOT_FOUND, make) if name else sockets.principled(tx, tree)
+    if name is None:
+        return sockets.principled(tx, tree)
+    return parts.obtain(tx, tree.nodes, name, kind, Code.NODE_NOT_FOUND, make)

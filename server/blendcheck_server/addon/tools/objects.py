@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .. import find, geometry, keyframes
+from .. import dependents, find, geometry, overrides
 from ..blender import bpy
 from ..contract import Code, Json
 from ..inspection import describe_object
@@ -107,7 +107,7 @@ def object_inspect(tx: Transaction, object_name: str) -> Result:
         Code.BONE_NOT_FOUND,
         Code.OBJECT_EXISTS,
         Code.LINKED_DATA,
-        (Code.INVALID_PARAMS, "malformed argument or parent loop"),
+        (Code.INVALID_PARAMS, "malformed or animated value, or parent loop"),
     ],
     idempotent=True,
 )
@@ -131,14 +131,18 @@ def object_update(
     if new_name and new_name != obj.name:
         find.require_free(tx, bpy.data.objects, new_name, Code.OBJECT_EXISTS)
         tx.rename(bpy.data.objects, obj, new_name)
-    if parent is not None:
-        geometry.set_parent(tx, obj, *(find.target(tx, parent) if parent else (None,)))
-    for attribute, value in geometry.transform(obj, location, rotation, scale).items():
+    if parent:
+        geometry.set_parent(tx, obj, *find.target(tx, parent))
+    elif parent is not None:
+        geometry.set_parent(tx, obj, None)
+    values = geometry.transform(obj, location, rotation, scale)
+    curves = [curve for curve in overrides.curves_acting_on(obj) if tx.alive(curve.id_data)]
+    for attribute, value in values.items():
+        overrides.refuse_change(obj, attribute, value, curves)
         tx.set(obj, attribute, value)
-        if keyframes.is_animated(obj, attribute):
-            tx.warn(
-                f"The {attribute} of {obj.name!r} is animated or driven, which overrides this. Key it with action_set."
-            )
+    constraints = [item.name for item in obj.constraints if tx.alive(item) and item.enabled and item.influence]
+    if values and constraints:
+        tx.warn(f"The constraints {constraints} act on top of this transform. object_inspect shows the result.")
     return Result({"objectName": obj.name})
 
 
@@ -154,19 +158,23 @@ def object_delete(tx: Transaction, object_name: str) -> Result:
 
     Use it to remove a whole object; for a bone, modifier, constraint, material or action use item_delete instead.
     Children of `objectName` stay, unparented, with their local transforms, and constraints that aimed at it lose
-    their target. Its materials and actions remain, though a save may drop unused ones. The name is free at once, even
+    their target. Its materials and actions remain, and are saved with the file. The name is free at once, even
     within a batch. Returns no refs.
     """
     obj = find.editable_object(tx, object_name)
     tx.bones.flush()
-    if obj.parent:  # so that the rest of a batch sees no chain of parents through it
+    if obj.parent:  # The object exists until the commit, and later steps of a batch must not find a parent loop in it.
         geometry.set_parent(tx, obj, None)
-    for child in obj.children if obj.type == "ARMATURE" else ():
-        if child.parent_bone:  # Blender would leave it pointing at the bone
-            geometry.set_parent(tx, child, None)
+    if obj.type == "ARMATURE":
+        for child in obj.children:
+            if child.parent_bone:  # Blender would clear the parent, but leave the name of the bone.
+                tx.warn(f"{child.name!r} followed a bone of {obj.name!r}, and now has no parent.")
+                geometry.set_parent(tx, child, None)
+    dependents.release(tx, obj)
     tx.delete(obj)
     if obj.data and not obj.data.library:
         tx.lost_users[obj.data] += 1
-        if tx.lost_users[obj.data] == obj.data.users:
+        if not tx.users(obj.data):
+            dependents.release(tx, obj.data)
             tx.delete(obj.data)
     return Result(data={"deleted": object_name}, next_steps=["object_list"], label=f"Delete object: {object_name}")

@@ -1,6 +1,6 @@
 """The tool that binds a mesh to a rig."""
 
-from .. import find, geometry
+from .. import dependents, find, geometry
 from ..blender import Struct
 from ..contract import Code, Json, ToolError
 from ..registry import Effect, Result, tool
@@ -39,11 +39,12 @@ def mesh_skin(tx: Transaction, object_name: str, rig: Json) -> Result:
     _, only = find.target(tx, rig)
     tx.evaluate()
     bones = [bone for bone in armature.data.bones if tx.bones.exists(armature.data, bone.name)]
-    chosen = [bone for bone in bones if (bone.name == only if only else bone.use_deform)]
+    if only and not armature.data.bones[only].use_deform:
+        raise ToolError(Code.BONE_NOT_FOUND, f"{only!r} is not a deforming bone, so the mesh would not follow it.")
+    chosen = [bone for bone in bones if bone.use_deform and only in (None, bone.name)]
     if not chosen:
         raise ToolError(Code.BONE_NOT_FOUND, f"{armature.name!r} has no deforming bone. Add one with bone_add.")
-    if obj.data.users - obj.data.use_fake_user - tx.lost_users[obj.data] > 1:
-        tx.warn(f"{obj.name!r} shares its mesh with other objects, which get the weights too.")
+    dependents.warn_if_shared(tx, obj, "get the weights")
 
     to_rig = armature.matrix_world.inverted_safe()
     members = _nearest(obj.data, to_rig @ obj.matrix_world, chosen)
@@ -58,7 +59,7 @@ def mesh_skin(tx: Transaction, object_name: str, rig: Json) -> Result:
 
 def _nearest(mesh: Struct, to_rig: Struct, bones: list[Struct]) -> dict[str, list[int]]:
     """Per bone, the vertices that are closer to it than to any other."""
-    import numpy  # here, because the MCP front imports this file and starts faster without it
+    import numpy  # Imported here, because the MCP front imports this file and does not need numpy.
 
     flat = numpy.empty(len(mesh.vertices) * 3, numpy.float32)
     mesh.vertices.foreach_get("co", flat)
@@ -69,7 +70,7 @@ def _nearest(mesh: Struct, to_rig: Struct, bones: list[Struct]) -> dict[str, lis
         axis, offsets = numpy.array(bone.tail_local - bone.head_local), points - numpy.array(bone.head_local)
         offsets -= numpy.clip(offsets @ axis / (axis @ axis), 0, 1)[:, None] * axis
         distance = numpy.einsum("ij,ij->i", offsets, offsets)
-        closer = distance < best * (1 - 1e-5)  # a tie goes to the earlier bone, whatever the rounding
+        closer = distance < best * (1 - 1e-5)  # The margin gives a tie to the earlier bone, despite rounding.
         best[closer], owner[closer] = distance[closer], index
     return {bones[index].name: numpy.flatnonzero(owner == index).tolist() for index in numpy.unique(owner)}
 
@@ -101,8 +102,14 @@ def _write_weights(tx: Transaction, obj: Struct, members: dict[str, list[int]], 
 
 def _armature_modifier(tx: Transaction, obj: Struct, armature: Struct) -> Struct:
     existing = [modifier for modifier in obj.modifiers if modifier.type == "ARMATURE" and tx.alive(modifier)]
-    modifier = next((item for item in existing if item.object == armature), next(iter(existing), None))
-    if modifier is None:
+    for modifier in existing:
+        if modifier.object == armature:
+            return modifier
+    if existing:
+        modifier = existing[0]
+        if tx.alive(modifier.object):
+            tx.warn(f"{obj.name!r} no longer follows {modifier.object.name!r}.")
+    else:
         tx.claim_name(obj.modifiers, "Armature")
         tx.keep(obj.modifiers, "active")
         modifier = tx.add(obj.modifiers, "Armature", "ARMATURE")
