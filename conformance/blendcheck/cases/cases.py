@@ -1,9 +1,11 @@
 """Says which cases each tool has: those of the config, or else a generated one."""
 
+from collections import defaultdict
 from collections.abc import Callable
 
 from blendcheck.cases import batches, hazards, search
 from blendcheck.cases.log import CallLog
+from blendcheck.cases.stumbles import Stumbles
 from blendcheck.client.tool import Tool
 from blendcheck.model.case import GENERATED, Case
 from blendcheck.model.errors import Lost, Skip, Untested
@@ -16,6 +18,7 @@ class Cases:
         self.log = CallLog(session)
         self._session, self._seed = session, seed
         self._generated: dict[str, Case | Untested | Lost] = {}  # by tool
+        self._stumbles: dict[str, Stumbles] = defaultdict(Stumbles)
 
     def why_skipped(self, tool: Tool) -> str | None:
         settings = self._session.config.settings(tool.name)
@@ -68,11 +71,15 @@ class Cases:
                 continue
         return found
 
+    def stumbles(self, tool: Tool) -> list[tuple[Case, Observation]]:
+        """The schema-valid calls on which the search met an unplanned exception, one for each place. It makes none."""
+        return self._stumbles[tool.name].calls
+
     def _configured(self, tool: Tool) -> list[Case]:
         return self._session.config.settings(tool.name).cases
 
     def _generate(self, tool: Tool) -> Case:
         if not tool.is_batch:
-            return search.find_case(self._session, tool, self._seed)
+            return search.find_case(self._session, tool, self._seed, self._stumbles[tool.name])
         others = [other for other in self._session.tools.values() if not other.is_batch]
         return batches.compose(self._session, tool, (case for other in others for case in self.successes(other)))

@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 from blendcheck.cases.draft import Draft
+from blendcheck.cases.stumbles import Stumbles
 from blendcheck.client.tool import Tool
 from blendcheck.model import jsontree
 from blendcheck.model.case import Case
@@ -18,7 +19,7 @@ TRIES_PER_FIXTURE = 30
 TRIES_AFTER_SUCCESS = 10  # to find a call that also changes something
 
 
-def find_case(session: Session, tool: Tool, seed: int) -> Case:
+def find_case(session: Session, tool: Tool, seed: int, stumbles: Stumbles) -> Case:
     idle: Case | None = None
     refusal = "no fixture has the things that it takes"
     fixtures = session.config.default_fixtures()
@@ -37,13 +38,14 @@ def find_case(session: Session, tool: Tool, seed: int) -> Case:
             tries -= 1
             case = Case(fixture=fixture, arguments=arguments, mode=None if start.mode == "OBJECT" else "object")
             seen = session.run(tool, case)
+            stumbles.note(case, seen)
             if not seen.reply.ok:
                 if first:
                     refusal, first = f"{json.dumps(arguments)} was refused: {seen.reply.summary()}", False
                 said = [text for _, text in jsontree.strings(seen.reply.body)]
                 draft.learn(" ".join(said or [seen.reply.text]).replace(tool.name, ""))
             elif seen.data_changes or tool.seems_read_only or session.files.restore():
-                return _widened(session, case, seen, draft)
+                return _widened(session, case, seen, draft, stumbles)
             else:
                 idle, tries = idle or case, min(tries, TRIES_AFTER_SUCCESS)
                 draft.vary()
@@ -53,12 +55,13 @@ def find_case(session: Session, tool: Tool, seed: int) -> Case:
     return idle
 
 
-def _widened(session: Session, case: Case, least: Observation, draft: Draft) -> Case:
+def _widened(session: Session, case: Case, least: Observation, draft: Draft, stumbles: Stumbles) -> Case:
     """The case with each optional input that the tool takes, and with which it does no less."""
 
     def tried(extra: dict[str, Any]) -> Case | None:
         wider = case.model_copy(update={"arguments": case.arguments | extra})
         seen = session.run(least.tool, wider)
+        stumbles.note(wider, seen)
         return wider if seen.reply.ok and len(seen.data_changes) >= len(least.data_changes) else None
 
     additions = draft.additions(case.arguments)
