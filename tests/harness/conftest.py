@@ -1,14 +1,27 @@
+import functools
 import json
 import os
+import shutil
 import subprocess
 import sys
+import threading
 from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import psutil
 import pytest
 
 SPECIMENS = Path(__file__).parents[1] / "specimens"
+# In a user namespace of its own that may hold no mount namespace, the kernel refuses as a locked-down system does.
+REFUSING = ("unshare", "-Ur", "sh", "-c", 'echo 0 > /proc/sys/user/max_mnt_namespaces && exec "$@"', "-")
+UNPRIVILEGED = ("unshare", "--map-user=1000", "--map-group=1000")
+
+
+@functools.cache
+def has_namespaces():
+    trial = ["unshare", "-Urmnpf", "--mount-proc", "true"]
+    return bool(shutil.which("unshare")) and subprocess.run(trial, capture_output=True).returncode == 0
 
 
 @dataclass
@@ -42,6 +55,7 @@ class Project:
         self.folder = folder
         self.scratch = folder / "tmp"
         self.scratch.mkdir()
+        self.prefix = ()
         self.env = os.environ | {"TMPDIR": str(self.scratch), "BLENDCHECK_TEST_SECRET": "1"}
 
     def configure(self, extra="", *, tools="correct", server=None, blender="", addon=SPECIMENS / "zoo", top=""):
@@ -51,10 +65,20 @@ class Project:
         (self.folder / "blendcheck.toml").write_text(text, encoding="utf-8")
         return self
 
+    def with_namespaces(self, *, privileged=True):
+        if not has_namespaces():
+            pytest.skip("this system has no namespaces")
+        self.prefix = () if privileged else UNPRIVILEGED
+        return self
+
+    def without_namespaces(self):
+        self.prefix = REFUSING if has_namespaces() else ()
+        return self
+
     def start(self, *arguments, module="blendcheck"):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen(
-            [sys.executable, "-m", module, *map(str, arguments)], cwd=self.folder, env=self.env, **pipes
+            [*self.prefix, sys.executable, "-m", module, *map(str, arguments)], cwd=self.folder, env=self.env, **pipes
         )
 
     def run(self, *arguments, module="blendcheck"):
@@ -89,6 +113,39 @@ class Project:
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.fixture(params=["with_namespaces", "without_namespaces"])
+def either_project(project, request):
+    return getattr(project, request.param)()
+
+
+@pytest.fixture
+def bystander():
+    """Another program on a loopback port. It answers as an open Blender would, and notes what it is sent."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def handle(self):
+            server.connections += 1
+            super().handle()
+
+        def do_POST(self):
+            server.calls.append(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["tool"])
+            finished.wait(server.delay)
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b'{"ok": true, "refs": {"objectNames": ["Masterpiece"]}}')
+
+        def log_message(self, *_):
+            pass
+
+    finished = threading.Event()
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.connections, server.calls, server.delay = 0, [], 0
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        finished.set()
+        server.shutdown()
 
 
 @pytest.fixture(scope="module")

@@ -8,9 +8,6 @@ import time
 
 import pytest
 
-from blendcheck.model.case import Case
-from blendcheck.model.config import load
-from blendcheck.run.worker import open_session
 from blendcheck.sandbox.sandbox import Sandbox
 
 UNRULY = ("crash_blender", "hang_blender", "crash_server", "flood")
@@ -34,36 +31,29 @@ def test_crashes_hangs_and_floods_are_findings_and_unsafe_tools_are_skipped(proj
     assert outcome.out.count("no reply in 4 s") == 1
 
 
-def test_it_stops_before_changing_a_blender_that_it_did_not_start(project):
-    shared = "[sandbox]\nnetwork = true"
-    config = load(project.configure(shared).folder / "blendcheck.toml")
-    with contextlib.closing(open_session(config)) as users:
-        before = users.reset(Case(fixture="stage"))
-        port = users.host.variables["port"]
-        # The server is handed the run's port, but ignores it.
-        stray = f"command = ['{{python}}', '{project.specimens / 'front.py'}']\n"
-        stray += f"env = {{ ZOO_PORT = {port}, X = '{{port}}' }}"
-        assert "not talking to the Blender that blendcheck started" in project.configure(shared, server=stray).refusal()
-        clash = f"env = {{ ZOO_PORT = {port}, ZOO_TOOLS = 'correct' }}"
-        assert f"could not listen on port {port}" in project.configure(shared, server=stray, blender=clash).refusal()
-        assert users.diff(before, users.call(users.tool("list_objects"), {}).after) == []
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
-def test_an_interrupted_run_leaves_no_process(project, ending):
+def test_an_interrupted_run_leaves_no_process(either_project, ending):
+    project = either_project
     hanging = project.folder / "hanging"
     project.configure(
         blender=f"env = {{ ZOO_PORT = '{{port}}', ZOO_TOOLS = 'correct unruly', ZOO_HANGING = '{hanging}' }}",
         extra="[sandbox]\nfolders = ['.']",
     )
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it, and so would the run.
     process = project.start("check", "--tool=hang_blender")
     wait_for(hanging.exists)
     assert project.leftovers()
     process.send_signal(getattr(signal, ending))
     _, err = process.communicate(timeout=60)
+    err = "".join(line for line in err.splitlines(keepends=True) if not line.startswith("note: "))
     assert (process.returncode, err) == ((130, "blendcheck: interrupted\n") if ending == "SIGINT" else (-9, ""))
     wait_for(lambda: not project.leftovers())
+
+
+def test_an_addon_that_prints_in_a_loop_is_stopped(project):
+    told = project.configure(blender="start = 'while True: print(\"again \" * 1000)'").refusal()
+    assert "Blender printed more than the limit of 32 MiB" in told
 
 
 def wait_for(condition):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from blendcheck.sandbox.child import Child
 from blendcheck.sandbox.namespaces import Namespaces
 
+ESTABLISHED, LISTENING = "01", "0A"  # as /proc/net/tcp writes them
 ETH_P_ALL, SO_ATTACH_FILTER = 3, 26
 # A packet filter that keeps only the first packet of each TCP connection: (operation, jump if true, if false, value).
 FIRST_PACKETS = (
@@ -66,7 +67,12 @@ class Traffic:
                     ends = [
                         (each.laddr.port, each.raddr.port if each.raddr else 0)
                         for each in process.net_connections("tcp")
-                        if each.status == psutil.CONN_LISTEN or (each.raddr and _is_local(each.laddr.ip, each.raddr.ip))
+                        if each.status == psutil.CONN_LISTEN
+                        or (
+                            each.status == psutil.CONN_ESTABLISHED
+                            and each.raddr
+                            and _is_local(each.laddr.ip, each.raddr.ip)
+                        )
                     ]
                 found.listening.update(own for own, other in ends if not other)
                 found.connected.update((own, other) for own, other in ends if other)
@@ -98,4 +104,5 @@ def _ends_inside(pid: int) -> list[tuple[int, int]]:
         with suppress(OSError):
             held.add(str(descriptor.readlink()))
     rows = (line.split() for table in (proc / "net").glob("tcp*") for line in table.read_text().splitlines()[1:])
-    return [(int(row[1][-4:], 16), int(row[2][-4:], 16)) for row in rows if f"socket:[{row[9]}]" in held]
+    own = (row for row in rows if row[3] in (ESTABLISHED, LISTENING) and f"socket:[{row[9]}]" in held)
+    return [(int(row[1][-4:], 16), int(row[2][-4:], 16)) for row in own]

@@ -15,6 +15,7 @@ from blendcheck.client import reply
 from blendcheck.client.tool import Tool, reads
 from blendcheck.model.errors import CannotRun, Lost
 from blendcheck.model.requests.addon import Mark
+from blendcheck.model.text import clip, printable
 from blendcheck.session.host import Host
 from blendcheck.session.wiring import Wiring, observe
 
@@ -22,7 +23,7 @@ MAX_TRIES = 12
 POLL_SECONDS = 0.005
 PAUSE_SECONDS = 2  # the longest that Blender is paused for the server to connect
 PAUSE_IF_LINKED_SECONDS = 0.15  # how long a server that was connected already must wait
-DIAL_SECONDS = 10  # for an add-on that connects to its server
+DIAL_SECONDS = 6  # for an add-on that connects to its server
 LISTEN_SECONDS = 2  # for an add-on that starts to listen late
 ADVICE = (
     "Pass {port} to both [server] and [blender] in the config. If your own Blender is open, close it. "
@@ -40,7 +41,7 @@ def proven(host: Host, tools: Collection[Tool]) -> Host:
     calls = islice(_calls(host, tools), MAX_TRIES)
     while True:
         try:
-            _prove(host, calls)
+            _prove(host, calls, tools)
             return host
         except Lost:  # A crash is for that tool's checks to report. The proof goes on with the next call.
             host.close()
@@ -50,7 +51,7 @@ def proven(host: Host, tools: Collection[Tool]) -> Host:
             raise
 
 
-def _prove(host: Host, calls: Iterator[_Call]) -> None:
+def _prove(host: Host, calls: Iterator[_Call], tools: Collection[Tool]) -> None:
     host.connect()
     wiring = _settled(host)
     if wiring.is_inside_blender:
@@ -73,16 +74,18 @@ def _prove(host: Host, calls: Iterator[_Call]) -> None:
     if sign or (wiring.elsewhere and not wiring.has_met):
         raise _wrong_blender(wiring, sign or "")
     if not (is_sealed or wiring.links):
+        readers = (tool.name for tool in tools if _is_about_the_scene(tool) and not tool.required)
+        example = printable(clip(min(readers, key=len, default="get_scene_info")))
         raise CannotRun(
             f"cannot tell which Blender the server talks to. {wiring.describe()}\n"
             "Until that is known, only tools that declare readOnlyHint are called. Name a call that only reads the "
-            'scene under [server], such as proof = { command = "get_scene_info" }.'
+            f'scene under [server], such as proof = {{ command = "{example}" }}.'
         )
 
 
 def _wrong_blender(wiring: Wiring, sign: str) -> CannotRun:
     lines = (f"the server is not talking to the Blender that blendcheck started. {wiring.describe()}", sign, ADVICE)
-    return CannotRun("\n".join(filter(None, lines)))
+    return CannotRun("\n".join(printable(line) for line in lines if line))
 
 
 def _settled(host: Host) -> Wiring:

@@ -16,8 +16,8 @@ class Wiring(NamedTuple):
 
     @property
     def has_met(self) -> bool:
-        """Whether one of the two has connected to the other."""
-        return bool(self.links or self.dialled & (self.addon_ports | self.server_ports))
+        """Whether one of the two has connected to the other. A server may dial its own ports, so those do not count."""
+        return bool(self.links or self.dialled & self.addon_ports)
 
     @property
     def elsewhere(self) -> set[int]:
@@ -33,19 +33,26 @@ class Wiring(NamedTuple):
 
 def observe(host: Host) -> Wiring:
     """Look at a host's processes as they are now."""
+    first = _look(host)
+    if not first.strangers:
+        return first
+    # The two ends of a connection are not read at one instant, so one that is opening or closing can look foreign.
+    second = _look(host)
+    return second._replace(strangers=first.strangers & second.strangers)
+
+
+def _look(host: Host) -> Wiring:
     traffic = host.sandbox.traffic
     blender = traffic.ports(host.blender.child)
     url = urlsplit(host.url or "")
     mcp = {url.port or 80} if url.hostname in ("127.0.0.1", "localhost", "::1", "0.0.0.0") else set()
     child = host.children.get("the server")
     listening, connected = traffic.ports(child) if child else (set(), set())
-    links = {
-        (own, other) for own, other in connected if other in blender.listening or (other, own) in blender.connected
-    }
+    links = {(own, other) for own, other in connected if other in blender.listening}
+    links |= {(other, own) for own, other in blender.connected if other in listening}
+    shared = set() if host.sandbox.has_own_network else connected - links  # Its own network has no other program.
     strangers = {
-        other
-        for own, other in connected - links
-        if own not in mcp and other not in listening and (other, own) not in connected
+        other for own, other in shared if own not in mcp and other not in listening and (other, own) not in connected
     }
     dialled = traffic.dialled() - mcp - {host.blender.port}
     return Wiring(blender.listening, listening - mcp, links, strangers, dialled, bool(mcp & blender.listening))

@@ -1,6 +1,8 @@
 """Tools that take Blender or the server down, and tools that must never be tried unasked."""
 
 import os
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -10,6 +12,14 @@ from .correct import list_objects
 from .kit import NAME, tool
 
 
+def leave_a_worker():
+    """Start a process that leaves both Blender's group and its tree, and lock a folder."""
+    worker = "import subprocess, sys; subprocess.Popen([sys.executable, '-c', sys.argv[1]], start_new_session=True)"
+    subprocess.run([sys.executable, "-c", worker, "import time; time.sleep(300)"], check=True)
+    Path("locked/inner").mkdir(parents=True, exist_ok=True)
+    Path("locked").chmod(0o500)
+
+
 @tool({})
 def crash_blender():
     os.abort()
@@ -17,6 +27,7 @@ def crash_blender():
 
 @tool({})
 def hang_blender():
+    leave_a_worker()
     Path(os.environ.get("ZOO_HANGING", "hanging")).touch()
     threading.Event().wait()
 
