@@ -23,7 +23,7 @@ SERVERS = {
     "blenderlens": (ROOT / "examples" / "blenderlens-mcp.toml",),
 }
 GOAL = 0.95
-TOOLS_PER_MUTANT = 3
+TOOLS_PER_MUTANT = 6  # Shared code is reached by most tools, and each one tried costs a run.
 
 
 def candidates(subject):

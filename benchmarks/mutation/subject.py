@@ -29,7 +29,7 @@ class Subject:
         with self._copy(mutants.marks(self.addon, found)) as work:
             shutil.copy(Path(__file__).with_name("marks.py"), work / "addon")
             (work / "marks").mkdir()
-            options = ["--check=undo-step", "--check=rollback", "--check=failure-modes"]
+            options = ["--chain-steps=10"]
             tools = self._check(work, options, sandbox={"folders": [str(work / "marks")]})["toolNames"]
             counts = defaultdict(Counter)
             for line in (work / "marks" / "marks.jsonl").read_text(encoding="utf-8").splitlines():
