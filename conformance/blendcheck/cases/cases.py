@@ -43,6 +43,8 @@ class Cases:
         """
         if reason := self.why_skipped(tool):
             raise Skip(reason)
+        if tool.problem:
+            raise Untested(tool.problem)
         for case in self._configured(tool):
             if case.name == name:
                 return case

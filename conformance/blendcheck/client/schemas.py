@@ -1,23 +1,22 @@
 """Reading and validating the JSON Schemas that servers publish."""
 
+from itertools import islice
 from typing import Any
 
-import jsonschema
-import referencing
-
+from blendcheck.client import schema_limits, validation
 from blendcheck.model import jsontree
+from blendcheck.model.errors import Untested
 from blendcheck.model.text import clip
 
 MAX_DEPTH = 8
 
 
 def violation(schema: dict[str, Any], value: Any) -> str | None:
-    """Why `value` breaks `schema`, if it does. A remote `$ref` is never fetched."""
-    tuples = any(isinstance(node, dict) and isinstance(node.get("items"), list) for _, node in jsontree.walk(schema))
-    draft = jsonschema.Draft7Validator if tuples else jsonschema.Draft202012Validator
+    """Why `value` breaks `schema`, if it does. A remote `$ref` is never fetched. Raises `Untested` past the limits."""
     try:
-        validator = jsonschema.validators.validator_for(schema, default=draft)(schema, registry=referencing.Registry())
-        error = jsonschema.exceptions.best_match(validator.iter_errors(value))
+        error = validation.best_error(schema, value)
+    except Untested:
+        raise
     except Exception as broken:
         return clip(f"the schema itself cannot be used: {broken}")
     return error and clip(f"{jsontree.show(tuple(error.absolute_path)) or 'top level'}: {error.message}")
@@ -28,23 +27,29 @@ def plain(schema: Any, root: dict[str, Any], depth: int = 0) -> dict[str, Any]:
     if not isinstance(schema, dict) or depth > MAX_DEPTH:
         return {}
     node = dict(schema)
+    for keyword, shape in (("required", list), ("examples", list), ("properties", dict), ("description", str)):
+        if not isinstance(node.get(keyword), shape):
+            node.pop(keyword, None)
     if isinstance(reference := node.pop("$ref", None), str):
-        target = jsontree.follow(root, reference.removeprefix("#").replace("/", "."))
-        node = plain(target, root, depth + 1) | node
+        node = plain(schema_limits.target(root, reference), root, depth + 1) | node
     for keyword in ("anyOf", "oneOf", "allOf"):
-        options = [plain(option, root, depth + 1) for option in node.pop(keyword, ())]
-        for option in [option for option in options if option.get("type") != "null"][
-            : None if keyword == "allOf" else 1
-        ]:
-            merged = (
-                {"properties": option.get("properties", {}) | node.get("properties", {})}
-                if "properties" in option
-                else {}
-            )
-            node = option | node | merged
+        options = (plain(option, root, depth + 1) for option in node.pop(keyword, ()))
+        for option in islice(
+            (item for item in options if item.get("type") != "null"), None if keyword == "allOf" else 1
+        ):
+            node = _merged(option, node)
     if isinstance(node.get("type"), list):
         node["type"] = next((name for name in node["type"] if name != "null"), "null")
     return node
+
+
+def _merged(option: dict[str, Any], node: dict[str, Any]) -> dict[str, Any]:
+    merged = option | node
+    if "properties" in option:
+        merged["properties"] = option["properties"] | node.get("properties", {})
+    if "required" in option:
+        merged["required"] = list(dict.fromkeys([*node.get("required", ()), *option["required"]]))
+    return merged
 
 
 def item(node: dict[str, Any], index: int) -> Any:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from blendcheck.model.case import Gateway
+from blendcheck.client import schema_limits, schemas
 from blendcheck.model.vocabulary import Kind, kinds_in, words
 
 READING_VERBS = {"get", "list", "describe", "inspect", "info", "status", "query", "find", "search", "show", "read"}
@@ -27,11 +27,23 @@ CHANGING_VERBS = {
 }
 
 
+class Route(NamedTuple):
+    """How the call of an operation is put into a call of the tool that stands in front of it."""
+
+    tool: str
+    name: str | None = None  # the key for the operation's name, unless its arguments hold that already
+    arguments: str | None = None  # the key for its arguments, unless they stand beside the name
+    steps: str | None = None  # the key for a list, of which the call is the only item
+
+
 @dataclass(frozen=True, eq=False)
 class Tool:
     definition: dict[str, Any]
-    gateway: Gateway | None = None  # through which it is called, if it is not in tools/list
+    route: Route | None = None  # by which it is called, if it is not in tools/list
     discovered: Mapping[str, Any] = field(default_factory=dict)  # from the add-on, for inputs that are not published
+    whole: "Tool | None" = None  # the listed tool, if this is one of its operations
+    choice: str = ""  # the value of the input that picks this operation, if there is such an input
+    obstacle: str = ""  # why it cannot be checked, other than for its schemas
 
     @property
     def name(self) -> str:
@@ -42,16 +54,30 @@ class Tool:
         return "\n".join(filter(None, (self.definition.get("description"), self.discovered.get("description"))))
 
     @property
+    def handler_name(self) -> str:
+        """The name that the function which handles it is likely to have."""
+        return self.whole.name if self.whole and self.choice else self.name
+
+    @cached_property
+    def problem(self) -> str | None:
+        """Why it cannot be checked, such as a schema that is past the limits."""
+        for key in ("inputSchema", "outputSchema"):
+            if found := schema_limits.problem(self.definition.get(key) or {}, to_fill=key == "inputSchema"):
+                return f"its {key} {found}"
+        return self.obstacle or None
+
+    @cached_property
     def schema(self) -> dict[str, Any]:
-        return {**self.definition, **self.discovered}.get("inputSchema") or {}
+        """Empty if the tool has a `problem`, so that no code has to follow such a schema."""
+        return {} if self.problem else {**self.definition, **self.discovered}.get("inputSchema") or {}
 
-    @property
+    @cached_property
     def properties(self) -> dict[str, Any]:
-        return self.schema.get("properties") or {}
+        return dict(schemas.at(self.schema, ()).get("properties", {}))
 
-    @property
+    @cached_property
     def required(self) -> list[str]:
-        return self.schema.get("required") or []
+        return list(schemas.at(self.schema, ()).get("required", ()))
 
     @cached_property
     def words(self) -> list[str]:
@@ -64,9 +90,11 @@ class Tool:
 
     def request(self, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         """The name and arguments that go on the wire."""
-        if self.gateway:
-            return self.gateway.tool, {self.gateway.name: self.name, self.gateway.arguments: arguments}
-        return self.name, arguments
+        if not (route := self.route):
+            return self.name, arguments
+        call = {route.arguments: arguments} if route.arguments else arguments
+        call = call | {route.name: self.name} if route.name else call
+        return route.tool, {route.steps: [call]} if route.steps else call
 
     def hint(self, name: str) -> bool | None:
         hints: dict[str, bool] = self.definition.get("annotations") or {}
@@ -74,6 +102,8 @@ class Tool:
 
     @property
     def seems_read_only(self) -> bool:
+        if self.choice and reads(words(self.choice)):  # The hints are those of all the operations together.
+            return True
         if self.hint("readOnly") is not None:
             return bool(self.hint("readOnly"))
         return reads(self.words)

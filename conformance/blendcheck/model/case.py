@@ -10,6 +10,12 @@ from blendcheck.model.text import suggest
 Mode = Literal["object", "edit", "edit-armature", "pose"]
 OTHER_MODES: tuple[Mode, ...] = ("edit", "edit-armature", "pose")
 GENERATED = "generated"  # the name of a generated case
+OPERATION_MARK = ":"  # between the name of a tool and the choice that picks one of its operations
+
+
+def whole_of(name: str) -> str:
+    """The listed tool that an operation such as `manage_layer:ADD` belongs to. Any other name stands for itself."""
+    return name.partition(OPERATION_MARK)[0]
 
 
 class Table(BaseModel):

@@ -2,7 +2,7 @@
 
 from blendcheck.client import reply
 from blendcheck.client.connection import is_definition
-from blendcheck.client.tool import Tool
+from blendcheck.client.tool import Route, Tool
 from blendcheck.model import jsontree
 from blendcheck.model.case import Gateway
 from blendcheck.model.errors import CannotRun, Lost
@@ -29,4 +29,4 @@ def _behind(gateway: Gateway, host: Host) -> list[Tool]:
     entries = [item for _, item in jsontree.walk(catalog.body) if is_definition(item)]
     if not entries:
         raise CannotRun(f"the gateway's catalog has no entry with a name and an inputSchema: {catalog.summary()}")
-    return [Tool(entry, gateway=gateway) for entry in entries]
+    return [Tool(entry, Route(gateway.tool, gateway.name, gateway.arguments)) for entry in entries]
