@@ -131,6 +131,16 @@ def peers(session):
     session.run("python", "-m", "pytest", "-m", "peers", "tests/harness/test_peers.py")
 
 
+@nox.session(default=False, python="3.13")
+def mutation(session):
+    """Alter two add-ons one place at a time, and count the mutants that the checks catch."""
+    session.install("--compile-bytecode", "--editable", ".", BLENDERS["5.2"][1])
+    folder = ROOT / "build" / "peers" / "blenderlens-mcp"
+    if not folder.exists():
+        install_peer(session, f"blenderlens-mcp=={PEERS['blenderlens-mcp']}", folder)
+    session.run("python", "benchmarks/mutation/run.py", *session.posargs)
+
+
 def install_peer(session, requirement, folder):
     """Its front goes into `venv`, and what Blender needs into `files`."""
     venv, files = folder / "venv", folder / "files"

@@ -51,10 +51,10 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: p
 def blendcheck_session(pytestconfig: pytest.Config) -> Iterator["Session"]:
     """The server and its Blender, shared by the session's tests."""
     from blendcheck.run.hooks import find_config
-    from blendcheck.run.worker import open_session
+    from blendcheck.session.session import Session
 
     config = pytestconfig.stash[_USED] = find_config(pytestconfig)
-    session = open_session(config)
+    session = Session(config)
     yield session
     session.close()
 

@@ -14,11 +14,13 @@ def test_a_baseline_fails_only_new_and_stale_entries(project):
     baseline = project.folder / "known.json"
     baseline.write_text('\ufeff{"schemaVersion": 1, "known": {"create_echo": ["refs-resolve"]}}\r\n', encoding="utf-8")
     common = ("--check=undo-step", "--baseline=known.json", "--tool=create_no_push")
-    assert project.check(*common, "--update-baseline").code == 0
+    recorded = project.check(*common, "--update-baseline")
+    assert recorded.code == 0
+    fingerprint = recorded.finding("create_no_push", "undo-step")["fingerprint"]
     stored = json.loads(baseline.read_text())
-    assert stored["known"] == {"create_echo": ["refs-resolve"], "create_no_push": ["undo-step"]}
+    assert stored["known"] == {"create_echo": {"refs-resolve": ["*"]}, "create_no_push": {"undo-step": [fingerprint]}}
 
-    stored["known"]["create_empty"] = ["undo-step"]
+    stored["known"]["create_empty"] = {"undo-step": [fingerprint]}
     baseline.write_text(json.dumps(stored))
     outcome = project.check(*common, "--tool=create_two_pushes", "--tool=create_empty", "-n2")
     assert outcome.code == 1

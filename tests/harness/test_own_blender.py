@@ -55,6 +55,14 @@ def test_a_short_connection_or_a_named_call_is_proof(project, tool, setting):
     assert project.check("--check=main-thread").code == 0
 
 
+def test_the_proof_is_repeated_after_a_restart(project, bystander):
+    server = front(project, "{port}", "crash_blender", "list_objects?", "delete_object")
+    server += f"\nenv = {{ MOVED = '{{root}}/moved', MOVE_TO = {bystander.server_port} }}"
+    project.without_namespaces().configure(DELETE, server=server, tools="correct unruly")
+    assert WRONG in project.refusal("--check=envelope")
+    assert bystander.calls == ["list_objects"]
+
+
 def test_the_run_waits_for_an_addon_that_dials_its_server(project):
     listen = "import runpy, socket, sys; held = socket.create_server(('127.0.0.1', {port2})); del sys.argv[0]; "
     listen += "socket.create_connection(held.getsockname()).close(); runpy.run_path(sys.argv[0])"

@@ -23,7 +23,7 @@ FAILURES = {
     "duplicate_source_ref": ["refs-resolve"],
     "create_two_pushes": ["undo-step"],
     "create_no_push": ["undo-step"],
-    "move_push_first": ["undo-step"],
+    "move_push_first": ["undo-step", "rollback"],
     "list_pushing": ["undo-step"],
     "measure_pushing": ["undo-step"],
     "spawn_second_choice": ["undo-step"],
@@ -113,7 +113,7 @@ def outcome(zoo):
 
 def assert_exact_verdicts(outcome):
     assert outcome.code == 1
-    assert outcome.having("untested", "error") == {}
+    assert outcome.having("untested", "error") == {"label_by_handing_over": {"rollback"}}  # No fault can reach it.
     assert outcome.having("fail") == {tool: set(checks) for tool, checks in FAILURES.items()}
     assert outcome.having("warn") == WARNINGS
 
@@ -176,7 +176,7 @@ def test_a_fault_number_that_no_call_has_is_no_pass(zoo):
 
 def test_the_commit_is_no_fault_point(outcome):
     (result,) = outcome.results("delete_object", "rollback")
-    assert (result["status"], result["points"]) == ("pass", [])
+    assert (result["status"], result.get("points")) == ("skip", None)
 
 
 def test_failure_modes_come_from_a_docstring_and_unreached_codes_are_named(outcome):

@@ -106,8 +106,10 @@ def _deleted_the_active_object(seen: Observation) -> bool:
 
 def _tells_of_mode(seen: Observation) -> bool:
     name = seen.after.mode.split("_")[0].lower()
-    said = rf"{name}[ _-]?mode|\bmode\W{{1,4}}(is |to |now )*{name}|\b(left|leaves|exited|exits) \w+ mode"
-    promised = rf"\b(leaves|stays|remains|ends|switches|returns)\b[^.]*\b{name} mode"
+    said = (
+        rf"(?<![a-z])({name}[ _-]?mode|mode\W{{1,4}}(is |to |now )*{name}|(left|leaves|exited|exits) \w+ mode)(?![a-z])"
+    )
+    promised = rf"\b(leaves|stays|remains|ends|switches|returns)\b[^.]*\b{name} mode\b"
     return bool(
         re.search(said, seen.reply.everything, re.IGNORECASE)
         or re.search(promised, seen.tool.description, re.IGNORECASE)

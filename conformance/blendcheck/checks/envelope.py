@@ -92,7 +92,7 @@ def _on_the_wire(seen: Observation) -> Iterator[Finding]:
         yield JUNK.broken_by(seen, detail=junk)
     if seen.strays.second_reply:
         yield TWICE.broken_by(seen)
-    if seen.reply.is_error == seen.reply.ok:
+    if seen.reply.is_error == seen.reply.ok and not seen.reply.is_doubtful:
         rule = FALSE_ERROR if seen.reply.ok else HIDDEN_ERROR
         yield rule.broken_by(seen, f"{rule.cause}: {seen.reply.summary()}")
 

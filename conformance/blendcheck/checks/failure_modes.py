@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from blendcheck.cases.bad_calls import BadCall
+from blendcheck.cases.bad_calls import ABSENT, BadCall
 from blendcheck.cases.trials import Trial
 from blendcheck.checks.rule import Rule, crash
-from blendcheck.checks.rules import debris
+from blendcheck.checks.rules import artist, debris
 from blendcheck.checks.subject import Subject
-from blendcheck.checks.verdict import Verdict
+from blendcheck.checks.verdict import Verdict, failures
 from blendcheck.model.errors import Skip
 from blendcheck.model.finding import Finding
 from blendcheck.model.text import count
 from blendcheck.model.vocabulary import words
 from blendcheck.session.observation import Observation
 
+MAX_PATHS = 3
 _TABLE_FIX = "list each code in a `Failure modes:` table, as `CODE — cause; resulting state`"
 UNDOCUMENTED = Rule("codes.undocumented", "an error code is not documented", _TABLE_FIX, "reply")
 NO_TABLE = Rule("codes.no-table", "the tool documents none of its error codes", _TABLE_FIX, "reply", "warn")
@@ -26,8 +27,10 @@ PROMISES = {"clash": re.compile(r"EXISTS|TAKEN|CLASH"), "unknown": re.compile(r"
 
 
 def check(subject: Subject) -> Verdict:
-    good, trials = subject.observe(), subject.derived_calls()
-    table = good.documented_failures
+    trials = subject.derived_calls()
+    # A tool that needs the closed network has no good call, only one that fails.
+    good = trials[0].seen if subject.case.fails else subject.observe()
+    table = good.documented_failures if good else {}
     reached = {trial.seen.reply.code for trial in trials if trial.seen}
 
     merged: dict[object, Finding] = {}
@@ -36,6 +39,8 @@ def check(subject: Subject) -> Verdict:
             found |= {"origin": "bad-input", "title": f"given {trial.call.what}, {found['title']}"}
             merged.setdefault(debris.signature(found), found)
     findings = list(merged.values())
+    if not failures(findings):
+        findings += _against_an_artist(subject, trials)
     if not table and (subject.case.equals or subject.tool.is_batch):
         findings.append(NO_COMPOSITE_TABLE.broken_by(good))
 
@@ -45,6 +50,18 @@ def check(subject: Subject) -> Verdict:
     unreached = ", ".join(code for code in table if code not in reached)
     passed = f"{count(refused, 'bad call')} refused cleanly" + (f"; no call reached {unreached}" if unreached else "")
     return Verdict(findings, passed, {"codes": {code: code in reached for code in table}} if table else {})
+
+
+def _against_an_artist(subject: Subject, trials: list[Trial]) -> list[Finding]:
+    """Only a refusal that comes after some Blender operations can harm the history. Each such path is tried once."""
+    paths: dict[frozenset[str], Trial] = {}
+    for trial in trials:
+        if trial.seen and not trial.seen.reply.ok and trial.seen.trace["points"]:
+            paths.setdefault(frozenset(point["key"] for point in trial.seen.trace["points"]), trial)
+    for trial in list(paths.values())[:MAX_PATHS]:
+        if found := artist.examine(subject.session, subject.tool, trial.call.case):
+            return [found | {"origin": "bad-input", "title": f"given {trial.call.what}, {found['title']}"}]
+    return []
 
 
 def _judge(trial: Trial, table: dict[str, str], reached: set[str | None]) -> Iterator[Finding]:
@@ -61,7 +78,8 @@ def _judge(trial: Trial, table: dict[str, str], reached: set[str | None]) -> Ite
             yield UNDOCUMENTED.broken_by(seen, f"it answers {code}, which its table lacks", cause=cause, key=code)
         else:
             yield NO_TABLE.broken_by(seen, f"it answers {code}, but it has no table")
-    if isinstance(trial.call, BadCall):
+    made_the_unknown_thing = any(entity["name"] == ABSENT for entity in seen.made)
+    if isinstance(trial.call, BadCall) and not (seen.reply.ok and made_the_unknown_thing):
         expected = trial.call.case.fails if trial.call.sort == "given" else _promised(trial.call, table, reached)
         if expected and (seen.reply.ok or expected not in (True, code)):
             yield _not_as_written(seen, "" if expected is True else expected)

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from blendcheck.checks.rule import Rule
-from blendcheck.checks.rules.spelling import Spelling, spelling_of
+from blendcheck.checks.rules.spelling import Spelling, makes_things, spelling_of
 from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict
 from blendcheck.client.tool import Tool
+from blendcheck.model.errors import Skip
 from blendcheck.model.finding import Finding
 from blendcheck.model.jsontree import follow
 from blendcheck.model.vocabulary import CONTRACT_KINDS, is_plural, kind_of, spells, stem
@@ -33,7 +34,9 @@ def check(subject: Subject) -> Verdict:
         *_unreturned(subject, seen),
     ]
     keys = dict.fromkeys(ref.key for ref in seen.refs)
-    return Verdict(findings, f"returns {', '.join(keys)}" if keys else "returns no names")
+    if not (findings or keys or seen.lookups):
+        raise Skip("it neither takes nor returns a name")
+    return Verdict(findings, f"returns {', '.join(keys)}" if keys else "each name that it takes can be had")
 
 
 def _spelling(subject: Subject, kind: str) -> Spelling:
@@ -85,7 +88,7 @@ def _input_keys(subject: Subject, seen: Observation) -> Iterator[Finding]:
         kind = use.entity["kind"]
         if kind not in CONTRACT_KINDS or (key not in seen.tool.required and not stem(key)):
             continue
-        producer = _find_producer(subject, kind)
+        producer, tried_all = _find_producer(subject, seen, kind)
         usual = _spelling(subject, kind).usual
         if not producer and not _returns_it_unasked(subject, seen, use):
             yield NO_SOURCE.broken_by(
@@ -93,6 +96,7 @@ def _input_keys(subject: Subject, seen: Observation) -> Iterator[Finding]:
                 f"it takes `{key}`, but no tool returns the name of any {kind}",
                 cause=f"no tool returns the name of any {kind}",
                 fix=f"add a tool that makes or lists each {kind}",
+                severity="fail" if tried_all else "warn",
                 key=key,
             )
         elif producer and usual and key != usual and spells(key, kind) and not is_plural(key):
@@ -108,25 +112,39 @@ def _input_keys(subject: Subject, seen: Observation) -> Iterator[Finding]:
                 )
 
 
-def _find_producer(subject: Subject, kind: str) -> Observation | None:
-    """A call whose reply holds the name of a `kind` that it was not given. Likely tools are tried first."""
+def _find_producer(subject: Subject, consumer: Observation, kind: str) -> tuple[Observation | None, bool]:
+    """A call whose reply holds the name of a `kind` that it was not given, and whether each likely tool was tried."""
+
+    def is_about_the_kind(tool: Tool) -> bool:
+        return kind in stem(tool.name)
 
     def unlikelihood(tool: Tool) -> tuple[bool, ...]:
-        makes = bool({"create", "add", "new"} & set(tool.words))
-        return (
-            kind not in stem(tool.name),
-            not makes,
-            not tool.seems_read_only,
-            kind not in json.dumps(tool.definition).lower(),
-        )
+        is_mentioned = kind in json.dumps(tool.definition).lower()
+        return not is_about_the_kind(tool), not makes_things(tool), not tool.seems_read_only, not is_mentioned
 
-    for tool in sorted(subject.session.tools.values(), key=unlikelihood)[:MAX_PRODUCERS_TRIED]:
-        for _, seen in subject.cases.successes(tool):
-            given = {use.name for use in seen.lookups}
-            for entity in seen.after.entities:
-                if entity["kind"] == kind and entity["name"] not in given and _mentions(seen, entity["name"]):
-                    return seen
-    return None
+    tools = sorted(subject.session.tools.values(), key=unlikelihood)
+    readers = [tool for tool in tools if tool.seems_read_only][:MAX_PRODUCERS_TRIED]
+    tried_all = True
+    for tool in dict.fromkeys([*tools[:MAX_PRODUCERS_TRIED], *readers]):
+        successes = subject.cases.successes(tool)
+        if not successes and (tool in readers or (is_about_the_kind(tool) and makes_things(tool))):
+            tried_all = False
+        for _, seen in successes:
+            if _tells_a_name(seen, kind):
+                return seen, True
+    # A reader's own case may be in a scene, or on an object, that has no such thing to tell of.
+    for reader in readers:
+        for _, seen in subject.cases.successes(reader):
+            here = subject.case.model_copy(update={"arguments": seen.rebound(consumer.lookups)})
+            if _tells_a_name(other := subject.session.run(seen.tool, here), kind):
+                return other, True
+    return None, tried_all
+
+
+def _tells_a_name(seen: Observation, kind: str) -> bool:
+    given = {use.name for use in seen.lookups if use.entity and use.entity["kind"] == kind}
+    names = {entity["name"] for entity in seen.after.entities if entity["kind"] == kind} - given
+    return seen.reply.ok and any(_mentions(seen, name) for name in names)
 
 
 def _returns_it_unasked(subject: Subject, seen: Observation, use: Use) -> bool:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from blendcheck.checks.rules import faults
 from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict
-from blendcheck.model.case import Case
-from blendcheck.model.errors import Skip
+from blendcheck.model.case import Command
+from blendcheck.model.change import shape
+from blendcheck.model.errors import Skip, Untested
 from blendcheck.session.observation import Observation
 
 
@@ -14,15 +15,39 @@ def check(subject: Subject) -> Verdict:
     if subject.observe().replaced_file:
         raise Skip("it opens another file")
     options = subject.options
-    return faults.sweep(subject.session, _paths(subject), exhaustive=options.exhaustive, only=options.fault)
+    verdict = faults.sweep(subject.session, _paths(subject), exhaustive=options.exhaustive, only=options.fault)
+    if not verdict.measures["points"]:
+        raise Skip("its only operations are its commit, which nothing could reverse")
+    return verdict
 
 
-def _paths(subject: Subject) -> Iterator[tuple[Case, Observation]]:
-    """The case's undisturbed call, then that of each variant which reaches another operation."""
-    log, first = subject.cases.log, subject.observe()
-    reached = {point["key"] for point in first.trace["points"]}
-    yield subject.case, log.after_first_use(subject.case, first)
+def _paths(subject: Subject) -> Iterator[faults.Path]:
+    """The case's call, then each variant that reaches another operation, then the call repeated if that differs."""
+    case, log = subject.case, subject.cases.log
+    first = log.after_first_use(case, subject.observe())
+    if not first.reply.ok:
+        raise Untested(f"the call was refused when it was made again: {first.reply.summary()}")
+    reached = _keys(subject.observe()) | _keys(first)
+    yield case, first
     for variant, seen in subject.variants():
-        if any(point["key"] not in reached for point in faults.fault_points(seen)):
-            reached.update(point["key"] for point in seen.trace["points"])
+        if _keys(seen) - reached:
+            reached |= _keys(seen)
             yield variant, log.after_first_use(variant, seen)
+    if (first.data_changes or first.files) and subject.settings.undo != "history":
+        again = subject.repeat()
+        if again.reply.ok and (_keys(again) - reached or _overwrites(first, again)):
+            setup = [*case.setup, Command(command=subject.tool.name, params=case.arguments)]
+            yield case.model_copy(update={"setup": setup}), again
+
+
+def _keys(seen: Observation) -> set[str]:
+    return {point["key"] for point in (*faults.fault_points(seen), *faults.points_after_the_push(seen))}
+
+
+def _overwrites(first: Observation, again: Observation) -> bool:
+    """Whether the first call adds something that the second finds there and does not add again."""
+
+    def added(seen: Observation) -> set[str]:
+        return {shape(change) for change in (*seen.data_changes, *seen.files) if change["op"] == "added"}
+
+    return bool(added(first) - added(again))

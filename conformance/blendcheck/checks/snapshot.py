@@ -1,16 +1,16 @@
 """A call changes what its golden says, and nothing else."""
 
 import difflib
-import json
 import time
 
 from blendcheck.checks.rule import Rule
 from blendcheck.checks.rules import goldens
+from blendcheck.checks.rules.goldens import Golden
 from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict
 from blendcheck.model.case import GENERATED, Case
-from blendcheck.model.change import render
-from blendcheck.model.errors import Skip
+from blendcheck.model.config import Config
+from blendcheck.model.errors import Skip, Untested
 from blendcheck.session.observation import Observation
 
 DIFFERS = Rule(
@@ -22,32 +22,47 @@ DIFFERS = Rule(
 
 def check(subject: Subject) -> Verdict:
     seen, case, config = subject.observe(), subject.case, subject.session.config
-    lines = _lines(case, seen)
     path = goldens.path_of(config.resolve(config.snapshots), subject.tool.name)
     if subject.options.update_snapshots:
-        goldens.write(path, case.name, "\n".join(lines))
+        again = _a_second_later(subject, case) if seen.changes else seen
+        goldens.write(path, case.name, Golden.of(seen.changes, again.changes, case if case.name == GENERATED else None))
         return Verdict([], "golden written")
-    golden = goldens.read(path, case.name)
+    golden = goldens.read(path, case.name) or _golden_of_the_whole_tool(subject)
     if golden is None:
-        raise Skip("no golden yet: write one with --update-snapshots")
-    expected = [line.rstrip() for line in golden.splitlines()]
-    if case.name == GENERATED and expected[:1] != lines[:1]:
-        raise Skip("its golden is for other generated arguments: pin the case with --save-cases")
+        raise _why_no_golden(config, path.name)
+    if golden.case and golden.case != case.model_copy(update={"name": ""}):  # Another seed generates another call.
+        case = golden.case
+        seen = subject.session.run(subject.tool, case)
+    expected, lines = golden.beside(seen.changes)
+    if expected != lines and golden.version == 1:
+        expected, lines = golden.beside(seen.changes, again=_a_second_later(subject, case).changes)
     if expected == lines:
         return Verdict([], "same as its golden")
-    if len(expected) == len(lines):
-        time.sleep(1)  # Time stamps, and the seeds that Blender takes from the clock, change each second.
-        again = _lines(case, subject.again())
-        if len(again) == len(lines) and all(
-            old == new or new != other for old, new, other in zip(expected, lines, again, strict=True)
-        ):
-            return Verdict([], "same as its golden, but for values that differ on each run")
     difference = "\n".join(difflib.unified_diff(expected, lines, "golden", "this run", lineterm="", n=2))
     return Verdict([DIFFERS.broken_by(seen, detail=difference)])
 
 
-def _lines(case: Case, seen: Observation) -> list[str]:
-    lines = [line.rstrip() for line in (render(seen.changes) if seen.changes else "no change").splitlines()]
-    if case.name == GENERATED:  # Another seed or schema gives other arguments, and so another change.
-        lines.insert(0, f"call {json.dumps(case.arguments, sort_keys=True)} on {case.fixture}")
-    return lines
+def _golden_of_the_whole_tool(subject: Subject) -> Golden | None:
+    """One that was written for this operation, but under the name of the tool that it belongs to."""
+    tool, config = subject.tool, subject.session.config
+    if not tool.whole:
+        return None
+    golden = goldens.read(goldens.path_of(config.resolve(config.snapshots), tool.whole.name), subject.case.name)
+    return golden if golden and golden.case and tool.choice in golden.case.arguments.values() else None
+
+
+def _a_second_later(subject: Subject, case: Case) -> Observation:
+    """Time stamps, and the seeds that Blender takes from the clock, change with each second."""
+    time.sleep(1 - time.time() % 1)
+    return subject.session.run(subject.tool, case)
+
+
+def _why_no_golden(config: Config, file_name: str) -> Skip | Untested:
+    """A project without goldens is fine. One whose goldens are not where the config says is not."""
+    folder = config.resolve(config.snapshots)
+    if not any(folder.glob("*.ambr")):
+        if stray := next((path for path in config.root.glob("*/*.ambr") if path.name == file_name), None):
+            return Untested(f"there are no goldens in {folder}, but there is {stray}: set `snapshots` to that folder")
+        if "snapshots" in config.model_fields_set:
+            return Untested(f"there are no goldens in {folder}: correct `snapshots`, or run with --update-snapshots")
+    return Skip("no golden yet: write one with --update-snapshots")

@@ -3,7 +3,8 @@
 from blendcheck.checks.rules import undo
 from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict, failures
-from blendcheck.model.errors import Skip
+from blendcheck.model.errors import Skip, Untested
+from blendcheck.session.observation import Observation
 
 
 def check(subject: Subject) -> Verdict:
@@ -14,6 +15,8 @@ def check(subject: Subject) -> Verdict:
     if first.replaced_file:
         raise Skip("it opens another file, which starts a new undo history")
     seen = subject.again()  # The first call may have set up a history of the server's own.
+    if not seen.reply.ok:
+        raise Untested(f"the call was refused when it was made again: {seen.reply.summary()}")
     findings = undo.examine(session, seen)
     for variant, _ in subject.variants():
         if failures(findings):
@@ -21,7 +24,19 @@ def check(subject: Subject) -> Verdict:
         other = session.run(tool, variant)
         if other.reply.ok and (other.data_changes or undo.asks_to_read(other)):
             findings += failures(undo.examine(session, other))
-    if not (findings or seen.changes or tool.seems_read_only or not seen.trace["points"]):
-        raise Skip("this case changes nothing, so it shows nothing about undo")
+            seen = other if other.changes and not seen.changes else seen
+    if not (findings or seen.changes):
+        _require_a_reading_call(seen)
     passed = f"one step, {seen.steps_added[0]['label']!r}" if seen.steps_added else "no step, rightly"
     return Verdict(findings, passed, {"steps": len(seen.steps_added)})
+
+
+def _require_a_reading_call(seen: Observation) -> None:
+    """A call that changes nothing shows that no step is right only if it reached Blender and was meant to read."""
+    is_meant_to_change = seen.tool.may_change and not (seen.tool.seems_read_only or undo.asks_to_read(seen))
+    if seen.files:
+        return
+    if is_meant_to_change:
+        raise Untested(f"no call changed anything, so it needs a case; it answered: {seen.reply.summary()}")
+    if not seen.trace["sites"]:
+        raise Skip("it answers without Blender")

@@ -8,9 +8,11 @@ from typing import Any
 from blendcheck.model.case import Dialect
 from blendcheck.model.jsontree import follow
 from blendcheck.model.text import clip
-from blendcheck.model.trace import FAULT_MESSAGE
 
-_ERROR_TEXT = re.compile(r"(?i)\s*(error|failed|failure|exception|traceback)\b")
+_ERROR_TEXT = re.compile(r"(?i)\s*(error|failed|failure|exception|traceback)\b(?!:? *-?[\d.]+(\s|$))")
+_SDK_PREFIX = re.compile(r"^Error (executing|calling) tool '?[\w./-]+'?: ")  # how FastMCP passes an exception on
+_LEADING_CODE = re.compile(r"(?:\w*Error: )?\[?([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|(?!ERROR)[A-Z]{3,}(?=[:\]]))\b")
+_WRAPPERS = ("", "data", "result")  # where a front puts what the add-on answered
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Reply:
     code: str | None
     refs: dict[str, Any]  # the envelope's refs, or else the table in which the server puts names
     enveloped: bool
+    is_doubtful: bool = False  # It counts as a failure only because nothing shows that it is a success.
 
     @property
     def is_error(self) -> bool:
@@ -33,7 +36,7 @@ class Reply:
 
     @property
     def message(self) -> str:
-        said = (follow(self.body, key) for key in ("error", "message"))
+        said = (follow(self.body, f"{wrapper}.{key}") for wrapper in _WRAPPERS for key in ("error", "message"))
         return " ".join(part for part in said if part and isinstance(part, str)) or self.everything
 
     def summary(self) -> str:
@@ -54,6 +57,8 @@ def parse_json(text: str) -> Any:
 def read(result: dict[str, Any], dialect: Dialect | None) -> Reply:
     blocks = text_blocks(result)
     text = "\n".join(blocks) or str(follow(result, "protocolError.message") or "")
+    if result.get("isError"):
+        blocks = [_SDK_PREFIX.sub("", block) for block in blocks]
     body = _body(result.get("structuredContent"), blocks)
     enveloped = dialect is None and isinstance(follow(body, "ok"), bool)
     if enveloped:
@@ -62,6 +67,8 @@ def read(result: dict[str, Any], dialect: Dialect | None) -> Reply:
         dialect = dialect or Dialect()
         ok = not (result.get("isError") or _says_failure(body, text, dialect))
         code, refs = dialect.code and follow(body, dialect.code), follow(body, dialect.names)
+        if not code and result.get("isError") and (leading := _LEADING_CODE.match(_SDK_PREFIX.sub("", text))):
+            code = leading[1]
     code = str(code) if code and not ok else None
     return Reply(result, text, body, ok, code, refs if isinstance(refs, dict) else {}, enveloped)
 
@@ -71,8 +78,17 @@ def _body(structured: Any, blocks: list[str]) -> Any:
         structured = structured["result"]
     if isinstance(structured, dict | list):
         return structured
-    bodies = [body for body in map(parse_json, blocks) if isinstance(body, dict | list)]
+    bodies = [body for body in map(_leading_json, blocks) if isinstance(body, dict | list)]
     return min(bodies, key=lambda body: follow(body, "ok") is None, default=None)
+
+
+def _leading_json(text: str) -> Any:
+    """Some servers add prose after their JSON."""
+    try:
+        value, end = json.JSONDecoder().raw_decode(text.lstrip())
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) or not text.lstrip()[end:].strip() else None
 
 
 def _says_failure(body: Any, text: str, dialect: Dialect) -> bool:
@@ -82,11 +98,19 @@ def _says_failure(body: Any, text: str, dialect: Dialect) -> bool:
             or (dialect.error and follow(body, dialect.error))
             or (dialect.error_text and dialect.error_text.search(text))
         )
+    if body is None:
+        return bool(_ERROR_TEXT.match(text))
+    if any(
+        follow(body, f"{wrapper}.success") is False or _has_error(follow(body, wrapper)) for wrapper in _WRAPPERS[1:]
+    ):
+        return True
     for flag in (follow(body, "ok"), follow(body, "success")):
         if isinstance(flag, bool):
             return not flag
-    return bool(
-        follow(body, "error")
-        or follow(body, "status") in ("error", "failed")
-        or (body is None and (_ERROR_TEXT.match(text) or FAULT_MESSAGE in text))
-    )
+    return _has_error(body) or follow(body, "status") in ("error", "failed")
+
+
+def _has_error(table: Any) -> bool:
+    """A number under `error` is a measurement."""
+    error = follow(table, "error")
+    return isinstance(error, str | dict | bool) and bool(error) and follow(table, "success") is not True

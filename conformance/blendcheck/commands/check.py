@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from blendcheck.model.errors import CannotRun
 from blendcheck.model.options import FLAGS, Options
-from blendcheck.model.report import FAILING, Report, Result
+from blendcheck.model.report import Report, Result
 from blendcheck.model.text import printable
 from blendcheck.reports.output import FORMATS, write_reports, write_text
 from blendcheck.sandbox import cores
@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise CannotRun(f"--fault {arguments.fault}: no selected call has a fault point of that number")
     report["seconds"] = round(time.perf_counter() - started, 2)
 
-    from blendcheck.reports import terminal
+    from blendcheck.reports import matrix, terminal
     from blendcheck.run.claims import annotate
 
     annotate(report)
@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise KeyboardInterrupt
     if arguments.save_cases:
         write_text(arguments.save_cases, _cases_as_config(report))
-    return int(any(result["status"] in FAILING for result in report["results"]))
+    return int(matrix.has_failed(report))
 
 
 def _run_items(config: "Config", options: Options, host: "Host | None", workers: list[str]) -> Report:

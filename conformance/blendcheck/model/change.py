@@ -21,7 +21,10 @@ OPTIONAL_ATTRIBUTE = re.compile(
 
 
 class Change(TypedDict):
-    """A value is plain JSON, `{"ref": path}`, `{"summary": text}`, or `{"fields": {relative path: value}}`."""
+    """A value is plain JSON, `{"ref": path}`, `{"summary": text}`, or `{"fields": {relative path: value}}`.
+
+    The summary of an array of points has its `moments` beside it.
+    """
 
     op: Literal["added", "removed", "changed"]
     path: str

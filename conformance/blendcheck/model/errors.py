@@ -10,7 +10,13 @@ class CannotRun(Exception):
 class Lost(Exception):
     """Blender or the server crashed, hung or broke the connection. The message says which."""
 
-    call: Call | None = None  # the tool call that was under way
+    call: Call | None = None  # the tool call that was under way, or the last one before
+
+    def during(self, action: str) -> "Lost":
+        """The same loss, said to have come with a later action of the user's."""
+        later = Lost(f"on the next {action}, {self}")
+        later.call = self.call
+        return later
 
 
 class Skip(Exception):

@@ -38,6 +38,7 @@ class Finding(TypedDict):
     code: NotRequired[str]  # the error code that the call got
     key: NotRequired[str]  # the input, ref key or error code that the finding is about
     transaction: NotRequired[bool]  # A transaction around the dispatcher would clear it.
+    known: NotRequired[bool]  # The baseline lists it.
     rerun: NotRequired[str]
 
 

@@ -96,3 +96,11 @@ class Report(TypedDict):
     score: NotRequired[dict[str, Any]]
     claims: NotRequired[list[dict[str, Any]]]
     drafts: NotRequired[list[dict[str, Any]]]
+
+
+def tested_something(results: list[Result]) -> bool:
+    """False for a run in which every check was skipped, untested or met a dead server."""
+    return any(
+        result["status"] == "pass" or any(found["rule"] != "crash" for found in result["findings"])
+        for result in results
+    )

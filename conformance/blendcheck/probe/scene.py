@@ -1,9 +1,7 @@
 """Puts Blender in a start state, and keeps and compares the states that calls lead to."""
 
 import itertools
-import os
 import re
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -23,17 +21,14 @@ _numbers = itertools.count()
 
 
 @answers(requests.Load)
-def load(path: str) -> list[str]:
-    """Open a file and start its undo history. Returns the files that it links to and lacks, relative to it."""
+def load(path: str) -> None:
+    """Open a file and start its undo history."""
     try:
         bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
     except RuntimeError as error:
         raise CannotRun(str(error).strip()) from error
     faults.learn_idle()
     history.push("Original")
-    links = zip(bpy.utils.blend_paths(), bpy.utils.blend_paths(absolute=True), strict=True)
-    missing = (full for given, full in links if given.startswith("//") and not Path(full).exists())
-    return [os.path.relpath(full, Path(path).parent) for full in missing]
 
 
 @answers(requests.Enter)
@@ -106,9 +101,13 @@ def animated() -> list[tuple[str, str]]:
     return list(found)
 
 
-@answers(requests.Plant)
-def plant(name: str) -> None:
-    """Add an object that only this Blender has."""
-    obj = bpy.data.objects.new(name, None)
-    bpy.context.scene.collection.objects.link(obj)
-    history.push("Plant")
+@answers(requests.Dangling)
+def dangling() -> list[str]:
+    """The pointers to datablocks that have been freed, among those that undo is known to leave behind."""
+    blocks = [block for kind in refs.kinds() for block in getattr(bpy.data, kind)]
+    pointers = [("the view layer's objects", obj) for obj in bpy.context.view_layer.objects]
+    pointers += ((f"{refs.datablock(obj)}.data", obj.data) for obj in bpy.data.objects)
+    animated = (block for block in blocks if getattr(block, "animation_data", None))
+    pointers += ((f"{refs.datablock(block)}.animation_data.action", block.animation_data.action) for block in animated)
+    alive = {block.as_pointer() for block in blocks}
+    return [path for path, target in pointers if target is not None and target.as_pointer() not in alive]

@@ -21,8 +21,9 @@ def find_causes(results: list[Result]) -> list[Cause]:
     """Failures before warnings, then the most harmful first, then the most widespread."""
     groups: dict[str, list[tuple[int, Finding]]] = defaultdict(list)
     for number, result in enumerate(results):
-        for found in result["findings"] if result["status"] != "known" else ():
-            groups[cause_id(found)].append((number, found))
+        for found in result["findings"]:
+            if result["status"] != "known" and not found.get("known"):
+                groups[cause_id(found)].append((number, found))
     causes = [_cause(id, group, results) for id, group in groups.items()]
     return sorted(causes, key=lambda it: (it["severity"] == "warn", HARMS.index(it["harm"]), -len(it["tools"])))
 
@@ -59,7 +60,7 @@ def _cause(id: str, group: list[tuple[int, Finding]], results: list[Result]) -> 
 
 
 def _failing_causes(result: Result) -> set[str]:
-    return {cause_id(found) for found in result["findings"] if found["severity"] == "fail"}
+    return {cause_id(found) for found in result["findings"] if found["severity"] == "fail" and not found.get("known")}
 
 
 def _innermost_shared(stacks: list[list[Source]]) -> Source | None:

@@ -23,6 +23,8 @@ def blocks(results: list[Result]) -> Iterator[str]:
         if not result["findings"]:
             groups[result["tool"], result["status"], result["message"]].append((result, None))
         for position, found in enumerate(result["findings"]):
+            if found.get("known") and result["status"] != "known":
+                continue
             own = found["title"] if found["rule"] == "crash" else f"{number} {position}"
             groups[result["tool"], cause_id(found), own].append((result, found))
     for (result, first), *rest in groups.values():

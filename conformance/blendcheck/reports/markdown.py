@@ -23,7 +23,7 @@ def render(report: Report | ScoreReport) -> str:
 
 
 def _check(report: Report) -> list[str]:
-    checks, rows = matrix.checks(report), matrix.rows(report)
+    checks, rows = report["checks"], matrix.rows(report)
     cells = [
         [_code(row.tool["name"]), *(_MARKS[row.cells[check].status] if check in row.cells else "" for check in checks)]
         for row in rows

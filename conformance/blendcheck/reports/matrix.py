@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from blendcheck.model.report import FAILING, PROBLEMS, Report, Result, Status, Tool
+from blendcheck.model.report import FAILING, Report, Result, Status, Tool, tested_something
 from blendcheck.model.text import count
 
 # Worst first. Each status has a mark of its own, so that colour is never the only sign.
@@ -28,14 +28,6 @@ class Row(NamedTuple):
     tool: Tool
     cells: dict[str, Cell]
 
-    @property
-    def has_problems(self) -> bool:
-        return any(cell.status in PROBLEMS for cell in self.cells.values())
-
-
-def checks(report: Report) -> list[str]:
-    return report["checks"]
-
 
 def rows(report: Report) -> list[Row]:
     """Tools by their worst status, and otherwise in the server's order."""
@@ -54,7 +46,7 @@ def tally(report: Report) -> dict[Status, int]:
 
 
 def has_failed(report: Report) -> bool:
-    return any(result["status"] in FAILING for result in report["results"])
+    return any(result["status"] in FAILING for result in report["results"]) or not tested_something(report["results"])
 
 
 def scope(report: Report) -> str:

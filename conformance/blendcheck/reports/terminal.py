@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from blendcheck.model.report import PROBLEMS, Cause, Report, Result
+from blendcheck.model.report import PROBLEMS, Cause, Report, Result, tested_something
 from blendcheck.model.text import clip, count, printable
 from blendcheck.reports import findings, matrix
 from blendcheck.reports.causes import example_of
@@ -26,6 +26,8 @@ def render(report: Report, verbose: bool = False) -> str:
         parts.append("\n".join(_skipped(report)))
     verdict = "FAILED" if matrix.has_failed(report) else "OK"
     tally = ", ".join(f"{number:,} {status}" for status, number in matrix.tally(report).items())
+    if not tested_something(report["results"]):
+        tally = f"nothing was tested; {tally}"
     summary = f"{matrix.scope(report)}\n{'INTERRUPTED' if report.get('interrupted') else verdict}: {tally}"
     return "\n\n".join(filter(None, [*parts, summary]))
 

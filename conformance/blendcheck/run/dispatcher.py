@@ -10,8 +10,9 @@ from blendcheck.run.baseline import Baseline
 from blendcheck.run.collector import Delivery
 from blendcheck.run.jobs import Job, plan
 from blendcheck.run.profile import profile
-from blendcheck.run.worker import Worker, open_session
+from blendcheck.run.worker import Worker
 from blendcheck.session.host import Host
+from blendcheck.session.session import Session
 
 
 class Dispatcher:
@@ -23,7 +24,7 @@ class Dispatcher:
 
     @cached_property
     def _worker(self) -> Worker:
-        return Worker(open_session(self._config, self._host), self._options, self.folder)
+        return Worker(Session(self._config, self._host), self._options, self.folder)
 
     def plan(self) -> list[Job]:
         return plan(self._worker.session, self._worker.cases, self._options)
@@ -31,8 +32,8 @@ class Dispatcher:
     def run(self, job: Job) -> Delivery:
         session = self._worker.session
         results = self._worker.run(job)
-        for result in filter(self._baseline.excuses, results):
-            result["status"] = "known"
+        for result in results:
+            self._baseline.excuse(result)
         profiles = (profile(self._worker, result["tool"]) for result in results)
         news = {tool["name"]: tool for tool in profiles if tool != self._sent.get(tool["name"])}
         delivery = Delivery(results=results, tools=list(news.values()), calls=session.calls - self._calls_sent)

@@ -12,7 +12,7 @@ from blendcheck.model import config as configs
 from blendcheck.model.config import Config
 from blendcheck.model.errors import CannotRun
 from blendcheck.model.options import Options
-from blendcheck.model.report import Result
+from blendcheck.model.report import Result, tested_something
 from blendcheck.model.text import printable
 from blendcheck.reports import output
 from blendcheck.run.baseline import Baseline
@@ -36,7 +36,7 @@ class RunHooks:
         self.on_progress: Callable[[int, int, Result], None] = lambda done, total, result: None
         self.refusal: str | None = None  # why the run could not go on
         self.config, self._options = config, options
-        self._baseline = Baseline.of(config, options)
+        self._baseline = Baseline(config, options)
         self._dispatcher = Dispatcher(config, options, self._baseline, host)
 
     @classmethod
@@ -95,11 +95,15 @@ class RunHooks:
             return
         if self.collector.jobs_done == self.collector.jobs_planned and not self.refusal:
             self._settle_baseline(session)
+        if not tested_something(self.collector.results) and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
         if path := session.config.option.blendcheck_json:
             output.write_reports(self.collector.report(), {"json": path})
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if self.collector.results and not tested_something(self.collector.results):
+            terminalreporter.line("FAILED blendcheck: nothing was tested", red=True)
         for result in self.collector.results:
             if result.get("stale"):
                 line = f"FAILED {result['tool']} {result['check']}: {result['message']}"
@@ -109,7 +113,8 @@ class RunHooks:
         picks_items = session.config.option.keyword or any("::" in argument for argument in session.config.args)
         has_every_tool = not (self._options.tool or picks_items)
         if self._options.update_baseline:
-            self._baseline.write(self.collector.results, has_every_tool)
+            if tested_something(self.collector.results):  # A dead server's failures are no baseline.
+                self._baseline.write(self.collector.results, has_every_tool)
         elif stale := self._baseline.stale_results(self.collector.results, has_every_tool):
             self.collector.results += stale
             session.exitstatus = pytest.ExitCode.TESTS_FAILED

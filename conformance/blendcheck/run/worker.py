@@ -12,27 +12,13 @@ from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict, failures
 from blendcheck.client.tool import Tool
 from blendcheck.model.case import Case
-from blendcheck.model.config import Config
 from blendcheck.model.errors import CannotRun, Lost, Skip, Untested
 from blendcheck.model.finding import fingerprint
 from blendcheck.model.options import Options
 from blendcheck.model.report import Result
-from blendcheck.run import reach
 from blendcheck.run.jobs import Job, selected_tools
 from blendcheck.run.results import Outcome, rerun_command, result_of
-from blendcheck.session.host import Host
 from blendcheck.session.session import Session
-
-
-def open_session(config: Config, host: Host | None = None) -> Session:
-    """Start the server and its Blender, and prove that they are joined."""
-    session = Session(config, host)
-    try:
-        reach.prove(session)
-    except BaseException:
-        session.close()
-        raise
-    return session
 
 
 class Worker:

@@ -14,13 +14,14 @@ from blendcheck.model import jsontree
 from blendcheck.model.change import Change, is_context
 from blendcheck.model.finding import Call
 from blendcheck.model.trace import Entity, History, Source, Trace, UndoStep
-from blendcheck.model.vocabulary import Kind, is_name, kind_of, spells, words
+from blendcheck.model.vocabulary import CONTRACT_KINDS, Kind, is_name, kind_of, spells, words
 
 
 @dataclass(frozen=True, eq=False)
 class State:
     """A snapshot that the probe holds under `number`, with what checks often ask of it."""
 
+    launch: int  # which of the session's Blender processes holds it
     number: int
     history: History
     mode: str
@@ -64,10 +65,10 @@ class Observation:
     before: State
     after: State
     changes: list[Change]
+    files: list[Change]  # to the files that its arguments name
     trace: Trace
     replaced_file: bool
     strays: Strays
-    launch: int  # which of the session's Blender processes it was
     is_repeat: bool  # The tool had succeeded before, so whatever it sets up on first use was there.
 
     @property
@@ -93,6 +94,12 @@ class Observation:
         before, after = self.before.history["applied"], self.after.history["applied"]
         oldest = next((index for index, step in enumerate(before) if step in after), 0)
         return [step for step in before[oldest:] if step not in after]
+
+    @property
+    def redo_steps_lost(self) -> list[UndoStep]:
+        """Steps that could be redone before the call, and that have left the history."""
+        history = self.after.history
+        return [step for step in self.before.history["undone"] if step not in (*history["applied"], *history["undone"])]
 
     @cached_property
     def made(self) -> list[Entity]:
@@ -138,7 +145,8 @@ class Observation:
         """The names that the reply hands to the next tool.
 
         An envelope marks them. In another dialect, a value is one if it names what the call made, or if its key
-        plainly spells the kind of thing that it names.
+        plainly spells the kind of thing that it names. So is a value that names nothing, if its key is that of a
+        name, or if it stands where the name of what the call made belongs.
         """
         refs = []
         for path, name in jsontree.strings(self.reply.refs):
@@ -147,20 +155,29 @@ class Observation:
                 continue
             pools = (self.made, self.after.entities, self.gone)
             entity = next(filter(None, (find(name, key, pool, self.tool.subject) for pool in pools)), None)
-            plain = (
-                entity
-                and is_name(key)
-                and "data" not in words(key)
-                and (entity in self.made or spells(key, entity["kind"]))
-            )
-            if self.reply.enveloped or plain:
+            if self.reply.enveloped or self._is_plainly_a_ref(key, name, entity):
                 refs.append(Use(path, name, entity))
         return refs
+
+    def _is_plainly_a_ref(self, key: str, name: str, entity: Entity | None) -> bool:
+        if not name or not is_name(key) or "data" in words(key):
+            return False
+        if entity:
+            return entity in self.made or spells(key, entity["kind"])
+        if any(other["name"] == name for other in (*self.before.entities, *self.after.entities)):
+            return False  # It is the name of something, though not of the kind that the key suggests.
+        kind = kind_of(key)
+        if kind and words(key)[-1] == "name" and spells(key, kind.name) and self.changes:
+            return True
+        mentioned = {text for _, text in jsontree.strings(self.reply.body)}
+        made = [item for item in self.made if item["kind"] in CONTRACT_KINDS]
+        is_silent_on_what_it_made = not any(item["name"] in mentioned for item in self.made)
+        return is_silent_on_what_it_made and not name.isupper() and any(spells(key, item["kind"]) for item in made)
 
     @cached_property
     def documented_failures(self) -> dict[str, str]:
         """From the description, else from the docstring of the function that handled the call."""
-        functions = sorted(self.trace["functions"], key=lambda function: self.tool.name not in function["name"])
+        functions = sorted(self.trace["functions"], key=lambda function: self.tool.handler_name not in function["name"])
         texts = (self.tool.description, *(function["docstring"] for function in functions))
         return next(filter(None, map(failure_modes, texts)), {})
 
@@ -186,7 +203,7 @@ class Observation:
     def own_function(self) -> Source | None:
         """The start of the first function that ran and has the tool's name in its own."""
         return next(
-            (function["at"] for function in self.trace["functions"] if self.tool.name in function["name"]), None
+            (function["at"] for function in self.trace["functions"] if self.tool.handler_name in function["name"]), None
         )
 
     @property
@@ -195,7 +212,9 @@ class Observation:
 
     @property
     def _name_arguments(self) -> list[tuple[jsontree.Path, str]]:
-        return [(path, text) for path, text in jsontree.strings(self.arguments) if is_name(jsontree.key_of(path))]
+        looked_up = {lookup["name"] for lookup in self.trace["lookups"]}
+        texts = jsontree.strings(self.arguments)
+        return [(path, text) for path, text in texts if text in looked_up or is_name(jsontree.key_of(path))]
 
 
 def _only_in(entities: list[Entity], others: list[Entity]) -> list[Entity]:

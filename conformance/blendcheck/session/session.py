@@ -1,53 +1,66 @@
 """Puts Blender in a start state, calls a tool, and records what changed."""
 
-import weakref
-from pathlib import Path
+import contextlib
 from typing import Any
 
-from blendcheck.client import reply
 from blendcheck.client.tool import Tool
 from blendcheck.model import jsontree
-from blendcheck.model.case import Case
+from blendcheck.model.case import Case, Command
 from blendcheck.model.change import Change
 from blendcheck.model.config import Config
 from blendcheck.model.errors import CannotRun, Lost, Skip, Untested
-from blendcheck.model.requests import Answer, Request, addon, bookkeeping, faults, history, scene
+from blendcheck.model.requests import Answer, Request, addon, faults, history, scene
 from blendcheck.model.text import suggest
-from blendcheck.model.trace import Point, Source, Trace
+from blendcheck.model.trace import Point, Source
+from blendcheck.session import earlier, named_files
 from blendcheck.session.catalog import list_tools
 from blendcheck.session.files import Files
 from blendcheck.session.host import Host
+from blendcheck.session.launch import Launch
 from blendcheck.session.observation import Observation, State
+from blendcheck.session.outcomes import Outcomes
+from blendcheck.session.pacing import patiently
 
 
 class Session:
     """One server and its Blender. After a crash or a hang, the next `reset` starts both anew."""
 
+    state: State  # the present one
+
     def __init__(self, config: Config, host: Host | None = None) -> None:
         self.config = config
-        self.host = host or Host(config)
-        self._fixtures = config.fixtures()
-        self.files = Files(self.host.sandbox)
-        self._forgotten: list[int] = []
-        self._start: object = None  # which start state Blender is in, as long as nothing has changed it
-        self._lost = False
-        self._used: set[str] = set()  # the tools that have succeeded in this Blender
-        self._launch = 0  # how often Blender has been restarted
         self.calls = 0
+        self._fixtures = config.fixtures()
+        self._outcomes = Outcomes()
+        self._start: object = None  # which start state Blender is in, as long as nothing has changed it
+        self._late_crash: Lost | None = None  # one that showed only when the next file was opened
+        host = host or Host(config)
         try:
-            self.tools = list_tools(self.host)
-            self.ask(bookkeeping.Declare(config.blender.bookkeeping))
+            self.tools = list_tools(host)
+            self._launch = Launch(host, self.tools.values(), number=0)
         except BaseException:
-            self.close()
+            host.close()
             raise
+
+    @property
+    def host(self) -> Host:
+        return self._launch.host
+
+    @property
+    def files(self) -> Files:
+        return self._launch.files
 
     def close(self) -> None:
         self.host.close()
 
     def tool(self, name: str) -> Tool:
-        if name not in self.tools:
-            raise CannotRun(f"the server has no tool {name!r}; {suggest(name, self.tools)}")
-        return self.tools[name]
+        """A tool that is checked as its several operations can still be called by its own name."""
+        if name in self.tools:
+            return self.tools[name]
+        for operation in self.tools.values():
+            if operation.whole and operation.whole.name == name:
+                return operation.whole
+        raise CannotRun(f"the server has no tool {name!r}; {suggest(name, self.tools)}")
 
     def reset(self, case: Case, *, stay_out: bool = False, reload: bool = False) -> State:
         """Go to the case's start: its fixture, set-up calls and mode.
@@ -57,25 +70,30 @@ class Session:
         """
         names = [text for _, text in jsontree.strings(case.arguments)] if case.mode else []
         start = (case.fixture, case.mode, case.setup, names, stay_out)
-        if self._lost:
+        if self._launch.is_lost:
             self._restart()
         if self.files.restore() or reload or start != self._start:
             self._start = None
             self._load(case.fixture, look=not (case.setup or case.mode))
-            for step in case.setup:
-                answer = self._send(self.tool(step.command), self.host.expand(step.params))[0]
-                if not answer.ok:
-                    raise Untested(f"the set-up call {step.command} was refused: {answer.summary()}")
+            for command in case.setup:
+                self._set_up(command)
             if case.mode and not self.ask(scene.Enter(mode=case.mode, names=names, stay_out=stay_out)):
                 raise Skip(f"{case.fixture} has no object for {case.mode} mode")
             if case.setup or case.mode:
-                self._look(since=None)
+                self.refresh()
             self._start = start
         return self.state
 
     def run(self, tool: Tool, case: Case, fault: Point | None = None, *, audit: bool = False) -> Observation:
         """Make the case's call from the case's start."""
-        self.reset(case)
+        start = self.reset(case)
+        crash, self._late_crash = self._late_crash, None
+        if crash and crash.call and crash.call["tool"] == tool.name:
+            raise crash
+        if control := self._outcomes.control_for(tool.name, case.arguments, start.entities):
+            with contextlib.suppress(Lost):  # `failure-modes` makes such a call too, and reports the crash.
+                self._outcomes.note_control(self.call(tool, control))
+            self.reset(case)
         return self.call(tool, case.arguments, fault, audit=audit)
 
     def call(
@@ -85,123 +103,99 @@ class Session:
 
         With a `fault`, Blender fails at that point. With `audit`, the trace tells which changes it cannot explain.
         """
-        before, start, self._start = self.state, self._start, None
-        try:
-            answer, trace = self._send(tool, self.host.expand(arguments), fault, audit)
-            changes, replaced = self._look(since=before)
-        except Lost as error:
-            error.call = {"tool": tool.name, "arguments": arguments}
-            raise
+        launch, before, start, self._start = self._launch, self.state, self._start, None
+        expanded = self.host.expand(arguments)
+        stamps = named_files.stamps(expanded, self.host.sandbox.work)
+        self.calls += 1
+        answer, trace = patiently(lambda: launch.send(tool, arguments, fault, audit))
+        self.state, changes, replaced = launch.look(since=before)
+        files = list(named_files.changes(stamps))
+        answer = self._outcomes.judge(tool.name, expanded, answer, trace, changed=bool(changes or files))
         if not (changes or trace["pending"]) and self.state.history == before.history:
             self._start = start
-        self._lost = replaced and not self.ask(addon.IsEnabled())
-        seen = Observation(
-            tool,
-            arguments,
-            answer,
-            before,
-            self.state,
-            changes,
-            trace,
-            replaced,
-            self.host.connect().strays(),
-            self._launch,
-            tool.name in self._used,
-        )
+        launch.is_lost = replaced and not self.ask(addon.IsEnabled())
+        is_repeat = tool.name in launch.used
         if answer.ok:
-            self._used.add(tool.name)
-        return seen
+            launch.used.add(tool.name)
+        strays = self.host.connect().strays()
+        return Observation(
+            tool, arguments, answer, before, self.state, changes, files, trace, replaced, strays, is_repeat
+        )
 
     def is_current(self, seen: Observation) -> bool:
         """Whether the Blender that saw it is still here."""
-        return not self._lost and seen.launch == self._launch
+        return not self._launch.is_lost and seen.after.launch == self._launch.number
 
-    def move(self, direction: history.Direction) -> bool:
-        """Press "undo" or "redo". False if Blender has no such step."""
+    def move(self, direction: history.Direction, *, look: bool = True) -> bool:
+        """Press "undo" or "redo". False if Blender has no such step.
+
+        Without `look`, `state` is out of date until the next `refresh`, and Blender is searched for freed data instead.
+        """
         self._start = None
-        moved = self.ask(history.Move(direction=direction))
-        self._look(since=self.state)
-        return bool(moved)
-
-    def plant(self, name: str) -> None:
-        """Add an empty object."""
-        self.ask(scene.Plant(name=name))
-        self.refresh()
+        try:
+            moved = self.ask(history.Move(direction=direction))
+            if look:
+                self.state = self._launch.look(since=self.state)[0]
+            else:
+                self._launch.require_sound()
+        except Lost as error:
+            raise error.during(direction) from None
+        return moved
 
     def refresh(self) -> State:
         """Take note of the state, after a request to the probe has altered the scene."""
         self._start = None
-        self._look(since=None)
+        self.state = self._launch.look(since=None)[0]
         return self.state
 
     def diff(self, before: State, after: State) -> list[Change]:
-        return list(self.ask(scene.Difference(before=before.number, after=after.number)))
+        if {before.launch, after.launch} != {self._launch.number}:
+            raise self._late_crash or Untested("Blender had to be restarted between two calls that are compared")
+        return self.ask(scene.Difference(before=before.number, after=after.number))
 
     def locate(self, seen: Observation, text: str) -> Source | None:
         """The line of the call's handler that holds `text` as a literal, else the handler."""
         if not self.is_current(seen):  # Site numbers mean nothing to another Blender.
             return seen.handler
-        found: Source | None = self.ask(faults.FindLiteral(sites=seen.trace["sites"], text=text, tool=seen.tool.name))
-        return found or seen.handler
+        return (
+            self.ask(faults.FindLiteral(sites=seen.trace["sites"], text=text, tool=seen.tool.handler_name))
+            or seen.handler
+        )
 
     def ask(self, request: Request[Answer]) -> Answer:
-        try:
-            return self.host.blender.ask(request)
-        except Lost:
-            self._lost = True
-            raise
+        return self._launch.ask(request)
 
-    def _send(
-        self, tool: Tool, arguments: dict[str, Any], fault: Point | None = None, audit: bool = False
-    ) -> tuple[reply.Reply, Trace]:
-        name, arguments = tool.request(arguments)
+    def _set_up(self, command: Command) -> None:
         self.calls += 1
-        self.files.before_call(arguments)
-        self.ask(faults.Begin(fault=fault and (fault["key"], fault["hit"]), audit=audit))
-        try:
-            result = self.host.connect().call(name, arguments, self.config.timeout)
-        except Lost:
-            self._lost = True
-            raise
-        return reply.read(result, self.config.dialect), self.ask(faults.End())
-
-    def _look(self, since: State | None) -> tuple[list[Change], bool]:
-        forget, self._forgotten[:] = self._forgotten.copy(), []
-        seen = self.ask(scene.Look(since=since.number if since else None, forget=forget))
-        entities = since.entities if since and seen["entities"] is None else seen["entities"] or []
-        self.state = State(seen["number"], seen["history"], seen["mode"], entities)
-        weakref.finalize(self.state, self._forgotten.append, self.state.number)
-        return seen["changes"], seen["replaced"]
+        answer, trace = patiently(lambda: self._launch.send(self.tool(command.command), command.params))
+        answer = self._outcomes.judge(command.command, command.params, answer, trace, changed=None)
+        if not answer.ok:
+            raise Untested(f"the set-up call {command.command} was refused: {answer.summary()}")
+        self.host.variables |= earlier.variables(answer)
 
     def _load(self, fixture: str, look: bool) -> None:
-        """Open a fixture and perhaps take its snapshot. If that fails, no tool is to blame."""
+        """Open a fixture and perhaps take its snapshot."""
         if fixture not in self._fixtures:
             raise CannotRun(f"no fixture {fixture!r}; {suggest(fixture, self._fixtures)}")
-        source = self._fixtures[fixture]
+
+        def attempt() -> None:
+            self._launch.open(self._fixtures[fixture])
+            if look:
+                self.refresh()
+
         try:
             try:
-                self._open(source, look)
-            except Lost:  # An earlier call may have damaged this Blender, so only a new one can blame the file.
+                attempt()
+            except (
+                Lost
+            ) as crash:  # An earlier call may have damaged this Blender, so only a new one can blame the file.
                 self._restart()
-                self._open(source, look)
+                attempt()
+                self._late_crash = crash.during("file load")
         except (CannotRun, Lost, OSError) as error:
-            raise CannotRun(f"cannot open the fixture {source}: {error}") from None
-
-    def _open(self, source: Path, look: bool) -> None:
-        """Open a copy, with copies of the files that it links to by relative path."""
-        copied: set[str] = set()
-        while missing := set(self.ask(scene.Load(path=str(self.files.copy(source))))) - copied:
-            copied |= missing
-            if not [self.files.copy(source.parent / link) for link in missing if (source.parent / link).is_file()]:
-                break
-        if look:
-            self._look(since=None)
+            raise CannotRun(f"cannot open the fixture {self._fixtures[fixture]}: {error}") from None
 
     def _restart(self) -> None:
         self.host.close()
-        self.host = Host(self.config)
-        self.host.connect()
-        self.ask(bookkeeping.Declare(self.config.blender.bookkeeping))
-        self._used.clear()
-        self._launch += 1
-        self.files, self._forgotten, self._start, self._lost = Files(self.host.sandbox), [], None, False
+        self._start = None
+        self._launch = Launch(Host(self.config), self.tools.values(), self._launch.number + 1)

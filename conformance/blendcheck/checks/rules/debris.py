@@ -41,7 +41,20 @@ REDO = _leaving(
     "redo brings back half of a failed call",
     "reverse each change, instead of pushing a step and undoing it",
 )
-RULES = (CONTEXT, UNUSED, MADE, VALUES, GEOMETRY, LOST, STEP, UNDONE, REDO)
+REDO_LOST = _leaving(
+    "debris.redo-lost",
+    "a failed call destroys the steps that could be redone",
+    "push nothing until the call has succeeded",
+    harm="lost-data",
+)
+FILE = _leaving(
+    "debris.file",
+    "a failed call cuts short or removes a file that was there",
+    "write to a new file, and move it into place once it is whole",
+    harm="lost-data",
+    transaction=False,
+)
+RULES = (REDO_LOST, FILE, CONTEXT, UNUSED, MADE, VALUES, GEOMETRY, LOST, STEP, UNDONE, REDO)
 
 # Which row of a panel's list is highlighted. Blender moves it when an item is added, and not back on removal.
 _HIGHLIGHT = re.compile(
@@ -57,13 +70,22 @@ def left_by(session: Session, failed: Observation) -> Finding | None:
 
 def judge(failed: Observation, redone: list[Change]) -> Finding | None:
     """What a failed call left behind, if anything. `redone` is what pressing redo then brought back."""
+    if spoiled := list(filter(_is_spoiled, failed.files)):
+        return FILE.broken_by(failed, changes=spoiled)
     if left := without_highlights(failed.changes):
         return _diagnose(failed, left)
     if failed.steps_added:
         return STEP.broken_by(failed, f"a failed call adds the undo step {failed.steps_added[0]['label']!r}")
     if failed.steps_lost:
         return UNDONE.broken_by(failed, f"a failed call undoes the user's step {failed.steps_lost[-1]['label']!r}")
-    return REDO.broken_by(failed, changes=redone) if redone else None
+    if redone:
+        return REDO.broken_by(failed, changes=redone)
+    return REDO_LOST.broken_by(failed) if failed.redo_steps_lost else None
+
+
+def _is_spoiled(file: Change) -> bool:
+    """A file that was written anew to its end may be a few bytes shorter."""
+    return file["op"] != "added" and (file["after"] or 0) < 0.9 * file["before"]
 
 
 def without_highlights(changes: list[Change]) -> list[Change]:

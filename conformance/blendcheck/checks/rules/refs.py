@@ -31,7 +31,7 @@ def _problem(seen: Observation, ref: Use, first: Observation | None) -> tuple[Ru
         kind = kind_of(ref.key)
         if kind and kind.name in CONTRACT_KINDS and not _is_only_in_the_diff(seen, ref, kind.name):
             return MISSING, f"but no {kind.name} has that name"
-        return None
+        return None if kind or seen.reply.enveloped else (MISSING, "but nothing has that name")
     if ref.entity in seen.made or {"old", "previous", "source", "original"} & set(words(ref.key)):
         return None
     if any(ref.entity["uid"] == old["uid"] and ref.name != old["name"] for old in seen.gone if old["uid"]):

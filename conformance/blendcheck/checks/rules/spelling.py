@@ -21,7 +21,19 @@ def spelling_of(kind: str, tools: tuple[Tool, ...]) -> Spelling:
     if f"{kind}Name" in keys or f"{kind}Names" in keys:
         return Spelling(f"{kind}Name", lists)
     counts = Counter(key for key in keys if not is_plural(key))
+    counts.update("name" for tool in tools if _takes_it_as_name(tool, kind))
     return Spelling(counts.most_common(1)[0][0] if counts else None, lists)
+
+
+def _takes_it_as_name(tool: Tool, kind: str) -> bool:
+    """Whether the tool is about this kind of thing, and has no other input than `name` to look one up by."""
+    subject = tool.subject.name if tool.subject else "object"
+    has_another_key = any(stem(key) and spells(key, kind) for key in tool.properties)
+    return "name" in tool.required and subject == kind and not (makes_things(tool) or has_another_key)
+
+
+def makes_things(tool: Tool) -> bool:
+    return bool({"create", "add", "new"} & set(tool.words))
 
 
 def _is_free_text(node: object) -> bool:

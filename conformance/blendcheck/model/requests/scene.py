@@ -18,7 +18,7 @@ class Seen(TypedDict):
 
 
 @dataclass
-class Load(Request[list[str]]):
+class Load(Request[None]):
     path: str
 
 
@@ -47,5 +47,5 @@ class Animated(Request[list[tuple[str, str]]]):
 
 
 @dataclass
-class Plant(Request[None]):
-    name: str
+class Dangling(Request[list[str]]):
+    pass

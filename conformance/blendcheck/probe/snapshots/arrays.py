@@ -51,6 +51,24 @@ def summary(values: Bulk) -> str:
     return f"{count(len(table), 'value')} {spread}"
 
 
+def moments(values: Bulk, by_row: bool = False) -> dict[str, str]:
+    """For an array of points, figures that a mirror or a turn changes although the bounds and the mean stay.
+
+    With `by_row` they depend on the order of the rows too, which only an edit in place keeps from run to run.
+    """
+    table = rows(values)
+    if values.code != "f" or values.width not in (2, 3) or len(table) < 2:
+        return {}
+    with np.errstate(all="ignore"):
+        points = table.astype("d")
+        points -= points.mean(axis=0)
+        points /= np.abs(points).max() or 1
+        figures = [*(points.T @ points)[np.triu_indices(values.width)], *(points * points * points).sum(axis=0)]
+        if by_row:
+            figures += [*(np.linspace(0, 1, len(points)) ** 2 @ points)]
+    return {"moments": show([round(float(figure) / len(points) + 3e-5, 3) for figure in figures])}
+
+
 def _rounded(figure: Any) -> str:
     numbers = [round(float(number) + 3e-6, 4) for number in figure]  # the nudge keeps round numbers off the ties
     return show(numbers[0] if len(numbers) == 1 else numbers)

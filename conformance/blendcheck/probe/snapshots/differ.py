@@ -218,11 +218,13 @@ class Differ:
         if rows is None:
             yield _changed(path + label, before, after)
         elif len(rows) > _FEW:
-            yield _changed(f"{path}[:]{label}", before, after) | {"detail": f"{len(rows):,} differ"}
+            old, new = {"summary": arrays.summary(before)}, {"summary": arrays.summary(after)}
+            new |= arrays.moments(after, by_row=True)
+            where = f"{path}[:]{label}"
+            yield {"op": "changed", "path": where, "before": old, "after": new, "detail": f"{len(rows):,} differ"}
         else:
             for index in rows:
-                old, new = (arrays.row(side, index, cast) for side in (before, after))
-                yield _changed(f"{path}[{index}]{label}", old, new)
+                yield _changed(f"{path}[{index}]{label}", *(arrays.row(side, index, cast) for side in (before, after)))
 
     def geometry(self, path: str, before: Geometry, after: Geometry) -> Changes:
         if before.topology != after.topology and before.sizes == after.sizes:

@@ -68,9 +68,12 @@ def plain(value: Any) -> Any:
         case Namesake():
             return value.name
         case Bulk():
-            return {"summary": arrays.summary(value)}
+            return {"summary": arrays.summary(value), **arrays.moments(value)}
         case Attribute(values=Bulk() as values):
-            return {"summary": f"{value.data_type} on {value.domain}, {arrays.summary(values)}"}
+            return {
+                "summary": f"{value.data_type} on {value.domain}, {arrays.summary(values)}",
+                **arrays.moments(values),
+            }
         case Attribute():
             return {"summary": f"{value.data_type} on {value.domain}, {count(len(value.values), 'value')}"}
         case Table():

@@ -1,0 +1,10 @@
+"""Requests that do what an artist would have done before a call."""
+
+from dataclasses import dataclass
+
+from blendcheck.model.requests import Request
+
+
+@dataclass
+class Work(Request[None]):
+    names: list[str]
