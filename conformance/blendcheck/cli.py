@@ -13,6 +13,7 @@ from blendcheck.model.errors import CannotRun
 # Each is a module of `blendcheck.commands`, with `configure(parser)` and `run(options) -> exit code`.
 COMMANDS = {
     "check": "check a server's tools against a real Blender",
+    "fix": "write a patch that makes each call one undo step or nothing, and try it on a copy",
     "diff": "show what differs between two .blend files",
     "snapshot": "show the whole state of a .blend file",
     "score": "grade a server's tool descriptions",

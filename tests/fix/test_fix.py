@@ -1,0 +1,91 @@
+"""`blendcheck fix`, on a small server whose handlers know nothing of undo."""
+
+import ast
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from blendcheck.commands.fixing.locate import Dispatcher
+from blendcheck.commands.fixing.patch import TRANSACTION, as_patch, edited_files
+from blendcheck.model.errors import CannotRun
+
+PLAIN = Path(__file__).parent / "plain"
+CHECKS = ("--check=undo-step", "--check=rollback", "--check=context", "--check=failure-modes")
+
+
+def blendcheck(folder, *arguments):
+    command = [sys.executable, "-m", "blendcheck", *arguments]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def apply(patch, folder):
+    subprocess.run(["git", "-c", "core.autocrlf=false", "apply", "-"], input=patch, cwd=folder, check=True)
+
+
+@pytest.fixture(scope="module")
+def fixed(tmp_path_factory):
+    """The server is in a subfolder of a repository, where git is choosy about a patch's paths."""
+    top = tmp_path_factory.mktemp("repository")
+    subprocess.run(["git", "init", "-q"], cwd=top, check=True)
+    folder = shutil.copytree(PLAIN, top / "server", ignore=shutil.ignore_patterns("__pycache__"))
+    before = contents(folder)
+    done = blendcheck(folder, "fix", "--output", str(top / "fix.patch"), *CHECKS)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert contents(folder) == before
+    apply((top / "fix.patch").read_bytes(), folder)
+    return folder, done.stdout
+
+
+def test_it_reports_what_cleared(fixed):
+    cleared, failures = re.search(r"clears (\d+) of (\d+) failures", fixed[1]).groups()
+    assert int(cleared) == int(failures) >= 5
+    assert "Nothing new fails." in fixed[1]
+    assert "4 successful calls changed the same data as before." in fixed[1]
+
+
+def test_the_patch_adds_the_file_and_wraps_the_dispatcher(fixed):
+    addon = fixed[0] / "addon"
+    source = (addon / "__init__.py").read_text(encoding="utf-8")
+    assert (addon / "transaction.py").read_bytes() == TRANSACTION.read_bytes()
+    assert 'TRANSACTIONS.wrap(call.get("name"), HANDLERS[call["name"]])(**call' in source
+    assert re.search(r'direct=\{\s*"get_mode",\s*\}', source)
+    assert re.search(r'own_mode=\{\s*"leave_edit_mode",\s*\}', source)
+
+
+@pytest.mark.long
+def test_the_patched_server_passes_and_is_not_patched_twice(fixed):
+    done = blendcheck(fixed[0], "check", *CHECKS, "--check=chains", "--chain-steps=200", "--exhaustive")
+    assert done.returncode == 0, done.stdout
+    again = blendcheck(fixed[0], "fix", "--output", "again.patch")
+    assert (again.returncode, "already run in a transaction" in again.stderr) == (2, True)
+
+
+def test_it_overwrites_nothing():
+    done = blendcheck(PLAIN, "fix", "--output", "addon/handlers.py")
+    assert (done.returncode, "only writes a new file" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_single_file_keeps_its_encoding_and_line_ends(newline, tmp_path):
+    lines = ["# coding: latin-1", "TRANSACTIONS = 'é'", "def run(name, table):", "    return 'é', table[name](1)"]
+    addon = tmp_path / "my add-on.py"
+    addon.write_bytes(newline.join(lines).encode("latin-1"))
+    span = (4, 17, 4, len(lines[3].encode()))
+    files = edited_files(addon, Dispatcher(addon.name, span, "name", False, ['say "a b"\n', "𝒳"], []))  # noqa: RUF001
+    apply(as_patch(files, tmp_path), tmp_path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == files
+    source = addon.read_bytes().decode("latin-1")
+    assert source.endswith("'é', CALL_TRANSACTIONS.wrap(name, table[name])(1)")
+    assert source.count("\n") == source.count(newline)
+    direct = next(node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Set))
+    assert ast.literal_eval(direct) == {'say "a b"\n', "𝒳"}  # noqa: RUF001
+    with pytest.raises(CannotRun, match="already"):
+        edited_files(addon, Dispatcher(addon.name, span, "name", False, [], []))
