@@ -117,14 +117,32 @@ def test_new_parts_that_nobody_pushed_outrank_the_redo_steps():
         walk_history()
 
 
-def test_redo_steps_that_remove_something_go_before_the_data_does():
+def test_a_failure_may_point_to_what_a_redo_step_removes():
     start()
     wrap("remove", perform)(["D.objects.remove(O['Light'])"])
+    history.move("undo")
+    assert_rolls_back(["O['Cube'].constraints.new('TRACK_TO').target = O['Light']"])
+    walk_history()
+    assert "Light" not in bpy.data.objects
+
+
+def test_new_datablocks_that_nobody_pushed_survive_with_the_redo_steps():
+    start(redo=True)
+    perform(
+        [*EDITS["add"], *EDITS["unused"], "D.texts.new('Notes').write('one\\ntwo')", "C.object.parent = O['Floor']"]
+    )
+    assert_rolls_back(EDITS["boolean"])
+    assert_rolls_back(EDITS["nodes"])
+
+
+def test_redo_steps_that_remove_a_scene_go_before_the_data_does():
+    start()
+    wrap("remove", perform)(["D.scenes.remove(D.scenes['Backstage'])"])
     history.move("undo")
     assert_rolls_back(EDITS["move"])
     before = look()
     with pytest.raises(NotRolledBack, match="the data is as it was, but the redo steps are gone"):
-        wrap("edit", fail_after)(["O['Cube'].constraints.new('TRACK_TO').target = O['Light']"])
+        wrap("edit", fail_after)(EDITS["boolean"])
     assert (since(before), labels()) == ([], (["Original", "First"], []))
     walk_history()
 

@@ -116,7 +116,9 @@ def start(mode="object", redo=False, unpushed=False):
     if unpushed:
         if mode != "edit-armature":  # Moved bones count as new parts.
             artist_edit(None)
-        perform(["O['Floor'].scale.y = 3", "O['Cube']['by hand'] = 2", "C.scene.frame_end = 77"])
+        perform(
+            ["O['Floor'].scale.y = 3", "O['Cube']['by hand'] = 2", "C.scene.frame_end = 77", "D.texts.new('Notes')"]
+        )
 
 
 def look():

@@ -140,7 +140,7 @@ class _Call:
             self.stirred = True
 
         def loaded(*_: Any) -> None:
-            self.guard = None
+            self.guard, self.stirred = None, True
 
         if not self.guard:
             yield
@@ -186,7 +186,7 @@ class _Call:
             end = self.start
         _leave_mode()
         changed = self.stirred or self.guard.has_changed()
-        self.guard.release(keep_if_first=changed)
+        self.guard.release(for_step=changed)
         self.guard = None
         if changed and end.name != "POSE":  # Of the other modes, each pushes only the data that it edits.
             _push(self.label)
@@ -200,13 +200,14 @@ class _Call:
         guard, self.guard = self.guard, None
         if self.start.has_dynamic_topology:
             return "whatever it changed is still there, because dynamic topology is on"
+        if not guard and self.stirred:
+            return "whatever it changed is still there, because there is no checkpoint to go back to"
         try:
             left = []
             if guard:
                 _leave_mode()
                 left = guard.restore(f"{self.label} (failed)") + self.outside.restore()
-            if guard or not hasattr(self, "outside"):
-                self.start.enter()
+            self.start.enter()
             return "; ".join(left)
         except Exception as error:
             traceback.print_exc()
@@ -240,16 +241,17 @@ class _HistoryOperators:
 # Blender's undo stack
 
 _CHECKPOINT, _SPARE = "Before a tool call", "Unfinished step"
+_REDO_LOST = "the data is as it was, but the redo steps are gone"
 
 
 class _Checkpoint:
     """A step of our own on top of the undo stack. It holds the edits that nobody has pushed, too."""
 
     def __init__(self) -> None:
+        self.properties = _top_properties()
         _drop_unfinished_step()
         _push_temporary(_CHECKPOINT)
         self.is_first = not bpy.ops.ed.undo.poll()
-        self.properties = _top_properties()
 
     def has_changed(self) -> bool:
         """For a call that tagged nothing. Undo reads anew only the datablocks that may differ, so it can tell."""
@@ -267,15 +269,17 @@ class _Checkpoint:
         pose.restore()
         return bool(_differing(before, _read_all(suspects)))
 
-    def release(self, keep_if_first: bool = False) -> None:
-        """Without a step before it, a call's step could not be undone."""
+    def release(self, for_step: bool = False) -> None:
+        """`for_step` says that the call's step follows, which could not be undone without a step before it."""
         _drop_unfinished_step()
-        if not (keep_if_first and self.is_first and _undo_is_on()):
+        if not (for_step and self.is_first and _undo_is_on()):
             _drop(_CHECKPOINT)
+        if not for_step:
+            _forget_dropped_step()
 
     def restore(self, label: str) -> list[str]:
         if _job_is_running():
-            self.release(keep_if_first=True)
+            self.release(for_step=True)
             return _keep_as_step(label, "undoing them would stop a render or a bake")
         _drop_unfinished_step()
         removed = self.properties.keys() - _by_uid().keys()
@@ -405,9 +409,9 @@ class _Mode:
     def __init__(self) -> None:
         layer = bpy.context.view_layer
         active = layer.objects.active
-        self.place = (bpy.context.scene.session_uid, layer.name)
+        self.place = (_uid(bpy.context.scene), layer.name)
         self.name = active.mode if active else "OBJECT"
-        self.active = active and active.session_uid
+        self.active = active and _uid(active)
         self.members = set() if self.name == "OBJECT" else _uids(obj for obj in layer.objects if obj.mode == self.name)
         self.has_dynamic_topology = self.name == "SCULPT" and active.use_dynamic_topology_sculpting
 
@@ -416,10 +420,10 @@ class _Mode:
         if self.name == "OBJECT":
             return
         objects = bpy.context.view_layer.objects
-        active = next((obj for obj in objects if obj.session_uid == self.active), None)
+        active = next((obj for obj in objects if _uid(obj) == self.active), None)
         if not active or (active == objects.active and active.mode == self.name):
             return
-        toggled = [obj for obj in objects if obj.select_get() != (obj.session_uid in self.members)]
+        toggled = [obj for obj in objects if obj.select_get() != (_uid(obj) in self.members)]
         _do(setattr, objects, "active", active)
         _toggle(toggled)
         try:
@@ -447,7 +451,7 @@ class _OutsideUndo:
         window = bpy.context.window
         self.shown = window and (window.scene.name, window.view_layer.name)
         self.linked = _uids(_linked())
-        self.painted = {image.session_uid: image.name for image in bpy.data.images if image.is_dirty}
+        self.painted = {_uid(image): image.name for image in bpy.data.images if image.is_dirty}
         scene = bpy.context.scene
         paints = (getattr(scene.tool_settings, mode) for mode in ("sculpt", "vertex_paint", "weight_paint"))
         blocks = [paint.brush for paint in (*paints, scene.tool_settings.image_paint) if paint]
@@ -455,9 +459,9 @@ class _OutsideUndo:
         named = [block for block in _linked() if block.name in names or block == bpy.context.object]
         blocks += [*bpy.data.palettes, *named, *(getattr(block, "data", None) for block in named)]
         self.records: list[tuple[int, tuple[str, ...], _Record]]
-        self.records = [(block.session_uid, (), _read(block)) for block in blocks if block]
-        self.records += [(each.session_uid, ("cursor",), _read(each, "cursor")) for each in bpy.data.scenes]
-        self.records.append((scene.session_uid, ("tool_settings",), _read(scene, "tool_settings")))
+        self.records = [(_uid(block), (), _read(block)) for block in blocks if block]
+        self.records += [(_uid(each), ("cursor",), _read(each, "cursor")) for each in bpy.data.scenes]
+        self.records.append((_uid(scene), ("tool_settings",), _read(scene, "tool_settings")))
         self.animated = _AnimatedValues()
 
     def restore(self) -> list[str]:
@@ -470,11 +474,11 @@ class _OutsideUndo:
             if uid in blocks:
                 _write(blocks[uid], record, blocks, *start)
         with_brushes = {brush.library for brush in bpy.data.brushes} - {None}  # Blender links these by itself.
-        new = [block for block in _linked() if block.session_uid not in self.linked]
+        new = [block for block in _linked() if _uid(block) not in self.linked]
         if new := [block for block in new if not {block, block.library} & with_brushes]:
             bpy.data.batch_remove(new)
         self.animated.restore()
-        painted = {image.session_uid: image.name for image in bpy.data.images if image.is_dirty}
+        painted = {_uid(image): image.name for image in bpy.data.images if image.is_dirty}
         left = [f"the pixels of {name!r} have changed" for _, name in painted.items() ^ self.painted.items()]
         return left + ["linked data that it removed is gone"] * bool(self.linked - _uids(_linked()))
 
@@ -525,20 +529,20 @@ class _Recording:
     """The values of all local datablocks. Putting them back needs no push."""
 
     def __init__(self, mode: _Mode) -> None:
-        self.mode = mode
+        self.mode, self.had_redo = mode, bpy.ops.ed.redo.poll()
         self.records = _read_all()
-        self.objects = {obj.session_uid: (obj.name, obj.type) for obj in _local("objects")}
+        self.objects = {_uid(obj): (obj.name, obj.type) for obj in _local("objects")}
 
     def has_changed(self) -> bool:
         return bool(_differing(self.records, _read_all()))
 
-    def release(self, keep_if_first: bool = False) -> None:
-        if keep_if_first:
+    def release(self, for_step: bool = False) -> None:
+        if for_step:
             _drop_unfinished_step()
 
     def restore(self, label: str) -> list[str]:
-        if not self._put_back():
-            return []
+        if not self._put_back():  # A sculpt operator discards the redo steps by itself.
+            return [_REDO_LOST] if self.had_redo and not bpy.ops.ed.redo.poll() else []
         if _job_is_running():
             return _keep_as_step(label, "undoing them would stop a render or a bake")
         if self.mode.name not in _EXACT_MODES:
@@ -547,10 +551,14 @@ class _Recording:
         # nobody has pushed, so the recorded values are put back after that, and a file holds what they cannot give.
         folder = Path(tempfile.mkdtemp(prefix="transaction-"))
         file = str(folder / "unsaved.blend")
-        places = {block.session_uid: (kind, block.name) for kind in _kinds() for block in _local(kind)}
+        places = {_uid(block): (kind, block.name) for kind in _kinds() for block in _local(kind)}
         bpy.data.libraries.write(file, set(_recorded()), path_remap="NONE")
         try:
-            left = [] if self._reload_current_step() else ["the data is as it was, but the redo steps are gone"]
+            left = [] if self._reload_current_step() or not self.had_redo else [_REDO_LOST]
+            # Datablocks that were in no step can come back as copies. Replacing one that is in a step needs a push.
+            if missing := places.keys() - _by_uid().keys():
+                copies = _take_from_file(file, {places[uid] for uid in missing})
+                _STANDS_FOR.update({copies[places[uid]].session_uid: uid for uid in missing})
             if wrong := self._put_back():
                 _take_from_file(file, {places[uid] for uid in wrong if uid in places})
                 _push(label)
@@ -566,7 +574,7 @@ class _Recording:
         for obj in [obj for obj in objects if obj.mode == "EDIT"]:
             objects.active = obj
             _leave_mode()
-        if new := [block for block in _recorded() if block.session_uid not in self.records]:
+        if new := [block for block in _recorded() if _uid(block) not in self.records]:
             bpy.data.batch_remove(new)
         wrong = _differing(self.records, _read_all())
         for _ in range(3):
@@ -579,9 +587,10 @@ class _Recording:
     def _reload_current_step(self) -> bool:
         """Push, and undo that. Returns whether this could be done above the redo steps, and so keep them."""
         removed = self.records.keys() - _by_uid().keys()
-        keeps_redo = self.records.keys() <= _LastStep.datablocks or not bpy.ops.ed.redo.poll()
+        unsafe = [block for block in _recorded() if _uid(block) not in _LastStep.datablocks]
         steps = 0
-        if keeps_redo:
+        if not any(isinstance(block, bpy.types.Scene) for block in unsafe) and bpy.ops.ed.redo.poll():
+            bpy.data.batch_remove(unsafe)  # Redo would remove these, and leave the pointers to them that no step has.
             self._stand_in_for_removed_objects()
             while bpy.ops.ed.redo.poll():
                 _move("redo")
@@ -597,7 +606,7 @@ class _Recording:
             _move("undo")
         _leave_mode()
         _forget_dropped_step()
-        return keeps_redo
+        return bool(steps)
 
     def _stand_in_for_removed_objects(self) -> None:
         """Edit-mode steps find their objects by name, and Blender crashes if there is none."""
@@ -625,10 +634,7 @@ _EDITABLE = {
 
 
 class _LastStep:
-    """What the last of the redo steps holds.
-
-    Redoing with changes that were never pushed is safe only if it removes nothing that they could point to.
-    """
+    """What the last of the redo steps holds. It is empty if that is not known, or if some are sculpt or paint steps."""
 
     datablocks: frozenset[int] = frozenset()
 
@@ -648,7 +654,7 @@ bpy.app.handlers.undo_pre[:] = [
 ]
 
 
-def _take_from_file(file: str, wanted: set[tuple[str, str]]) -> None:
+def _take_from_file(file: str, wanted: set[tuple[str, str]]) -> dict[tuple[str, str], Struct]:
     """Replace datablocks, given by kind and name, with those in a file."""
     with bpy.data.libraries.load(file, link=True) as (_, loaded):
         for kind, name in wanted:
@@ -667,6 +673,7 @@ def _take_from_file(file: str, wanted: set[tuple[str, str]]) -> None:
             bpy.data.batch_remove([present[place]])
         copy.name, copy.use_fake_user = place[1], linked[place].use_fake_user
     bpy.data.libraries.remove(library)
+    return copies
 
 
 # Reading and writing values
@@ -708,6 +715,7 @@ _SKIPPED = {
     "PoseBone": "matrix matrix_basis child",
     "Scene": "objects frame_float keying_sets_all tool_settings",
     "ShapeKey": "points",
+    "Text": "current_line select_end_line",
     "ToolSettings": "annotation_stroke_placement_view2d",  # Reading it prints a warning.
     "View3DCursor": "matrix",
     "View3DShading": "selected_studio_light",
@@ -824,9 +832,9 @@ def _column(items: Struct, name: str, code: str, width: int) -> bytes:
 def _special_values(struct: Struct) -> Iterator[tuple[str, Any]]:
     """What Blender offers through functions, and not as properties."""
     for store, group in _property_stores(struct):
-        yield store, _plain(group)
-        if store == "properties" and group.keys():
-            yield "ranges", {key: found for key in group.keys() if (found := _range_of(struct, key))}  # noqa: SIM118
+        yield store, (properties := _properties_in(group))
+        if store == "properties":
+            yield "ranges", {key: found for key in properties if (found := _range_of(struct, key))}
     if isinstance(struct, bpy.types.Mesh):
         yield "=faces", _column(struct.polygons, "loop_start", "i", 1)
     elif isinstance(struct, bpy.types.Object) and struct.type == "MESH" and struct.vertex_groups:
@@ -873,10 +881,10 @@ def _write_value(struct: Struct, key: str, value: Any, blocks: dict[int, Struct]
         hidden, selected, active = value
         struct.update()
         for obj in struct.objects:
-            if obj.hide_get(view_layer=struct) != (obj.session_uid in hidden):
-                obj.hide_set(obj.session_uid in hidden, view_layer=struct)
-            if obj.select_get(view_layer=struct) != (obj.session_uid in selected):
-                obj.select_set(obj.session_uid in selected, view_layer=struct)
+            if obj.hide_get(view_layer=struct) != (_uid(obj) in hidden):
+                obj.hide_set(_uid(obj) in hidden, view_layer=struct)
+            if obj.select_get(view_layer=struct) != (_uid(obj) in selected):
+                obj.select_set(_uid(obj) in selected, view_layer=struct)
         struct.objects.active = live(active)
     elif key in ("properties", "system properties"):
         group, value = dict(_property_stores(struct, create=True))[key], value or {}
@@ -911,13 +919,20 @@ def _range_of(struct: Struct, key: str) -> Any:
 
 def _top_properties() -> dict[int, Any]:
     """The custom properties of each datablock. Setting one tags nothing."""
-    return {block.session_uid: _plain(dict(items)) if (items := block.items()) else None for block in _datablocks()}
+    return {_uid(block): _properties_in(block) if block.keys() else None for block in _datablocks()}
+
+
+def _properties_in(store: Struct) -> dict[str, Any]:
+    try:
+        return {key: _plain(value) for key, value in store.items()}
+    except UnicodeDecodeError:  # Old files can hold names that Python cannot read.
+        return {}
 
 
 def _read_all(only: set[int] | None = None) -> dict[int, _Record]:
     bpy.context.view_layer.update()
     blocks = _recorded() if only is None else [block for uid, block in _by_uid().items() if uid in only]
-    return {block.session_uid: _read(block) for block in blocks}
+    return {_uid(block): _read(block) for block in blocks}
 
 
 def _differing(old: dict[int, _Record], new: dict[int, _Record]) -> set[int]:
@@ -956,7 +971,7 @@ def _plain(value: Any) -> Any:
 
 def _target(struct: Struct) -> _Target | None:
     if struct is None or isinstance(struct, bpy.types.ID):
-        return None if struct is None else _Target(struct.session_uid)
+        return None if struct is None else _Target(_uid(struct))
     try:
         return _Target(None, struct.path_from_id())
     except ValueError:
@@ -970,6 +985,8 @@ def _resolve(struct: Struct, path: Iterable[str | int]) -> Struct:
 
 
 # Datablocks
+
+_STANDS_FOR: dict[int, int] = {}  # for each copy that has taken the place of a datablock, that datablock
 
 
 @functools.cache
@@ -999,12 +1016,17 @@ def _linked() -> list[Struct]:
 
 
 def _by_uid() -> dict[int, Struct]:
-    return {block.session_uid: block for block in _datablocks()}
+    return {_uid(block): block for block in _datablocks()}
+
+
+def _uid(block: Struct) -> int:
+    """Unlike a name or a reference, this outlasts both a rename and an undo."""
+    uid: int = block.session_uid
+    return _STANDS_FOR.get(uid, uid)
 
 
 def _uids(blocks: Iterable[Struct]) -> set[int]:
-    """Unlike a name or a reference, these outlast both a rename and an undo."""
-    return {block.session_uid for block in blocks}
+    return {_uid(block) for block in blocks}
 
 
 def _is_embedded(block: Struct) -> bool:
@@ -1013,7 +1035,7 @@ def _is_embedded(block: Struct) -> bool:
 
 def _exists(block: Struct) -> bool:
     try:
-        return bool(block.session_uid)
+        return bool(_uid(block))
     except ReferenceError:
         return False
 
