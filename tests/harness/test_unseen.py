@@ -12,6 +12,7 @@ BROKEN = {
     "tag_forgetting_the_old_tag": {"rollback": "debris.lost"},
     "paint_in_prose": {"failure-modes": "debris.unused"},
     "create_misnamed": {"refs-resolve": "refs.missing"},
+    "inspect_misnaming": {"refs-resolve": "refs.missing"},
     "show_leaving_the_mode": {"context": "mode.switched"},
     "hide_with_a_checkpoint": {"failure-modes": "debris.lost"},
     "label_restoring_from_a_copy": {"rollback": "crash"},

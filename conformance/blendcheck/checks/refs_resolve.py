@@ -24,9 +24,9 @@ REJECTED = Rule(
 
 def check(subject: Subject) -> Verdict:
     seen = subject.observe()
-    if not seen.refs:
-        raise Skip("it returns no names")
     findings = next(filter(None, _attempts(subject, seen)), [])
+    if not (seen.refs or findings):
+        raise Skip("it returns no names")
     for found in findings:
         if at := subject.session.locate(seen, found["key"]):
             found["at"] = at
@@ -36,14 +36,14 @@ def check(subject: Subject) -> Verdict:
 def _attempts(subject: Subject, good: Observation) -> Iterator[list[Finding]]:
     """The findings of each way to test the names, the cheapest first."""
     for case, seen in ((subject.case, good), *subject.variants()):
-        yield list(refs.judge(seen))
-        if seen.made:
+        yield list(refs.judge(seen)) or list(refs.near_misses(seen))
+        if seen.made and seen.refs:
             again = subject.cases.log.repeat(subject.tool, case)  # Now the name is taken.
             yield list(refs.judge(again, first=seen)) if again.reply.ok else []
     for trial in subject.derived_calls() if good.new_names else ():  # A rename meets a taken name only if given one.
         if isinstance(trial.call, BadCall) and trial.call.sort == "clash" and trial.seen and trial.seen.reply.ok:
             yield list(refs.judge(trial.seen, first=good))[:1]
-    yield list(_rejected(subject, good))
+    yield list(_rejected(subject, good)) if good.refs else []
 
 
 def _rejected(subject: Subject, seen: Observation) -> Iterator[Finding]:

@@ -147,6 +147,11 @@ def create_misnamed(name):
 
 
 @wild(TARGET)
+def inspect_misnaming(object_name):
+    return {"parts": [{"modifier_name": f"{modifier.name}.001"} for modifier in find(object_name).modifiers]}
+
+
+@wild(TARGET)
 def show_leaving_the_mode(object_name):
     obj = find(object_name)
     if bpy.context.mode != "OBJECT":

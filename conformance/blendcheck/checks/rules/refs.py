@@ -8,7 +8,7 @@ from blendcheck.checks.rule import Rule
 from blendcheck.model import jsontree
 from blendcheck.model.change import shape
 from blendcheck.model.finding import Finding
-from blendcheck.model.vocabulary import CONTRACT_KINDS, kind_of, words
+from blendcheck.model.vocabulary import CONTRACT_KINDS, kind_of, spells, words
 from blendcheck.session.observation import Observation, Use, without_suffix
 
 _rule = partial(Rule, fix="return the `.name` of the thing itself, read after Blender has named it")
@@ -24,6 +24,25 @@ def judge(seen: Observation, first: Observation | None = None) -> Iterator[Findi
         if problem := _problem(seen, ref, first):
             rule, remark = problem
             yield rule.broken_by(seen, f"`{ref.key}` is {ref.name!r}, {remark}", changes=seen.data_changes, key=ref.key)
+
+
+def near_misses(seen: Observation) -> Iterator[Finding]:
+    """Names anywhere in the reply that nothing has, and that are a real one with another suffix or case.
+
+    Outside the refs, a name that is nothing like a real one may be of something in another file, or no name at all.
+    """
+    entities = (*seen.before.entities, *seen.after.entities)
+    real = {entity["name"] for entity in entities}
+    alike = {(entity["kind"], without_suffix(entity["name"]).casefold()): entity["name"] for entity in entities}
+    for path, name in jsontree.strings(seen.reply.body):
+        key = jsontree.key_of(path)
+        kind = kind_of(key)
+        if kind and spells(key, kind.name) and name not in real and name not in seen.given and not name.isupper():
+            meant = alike.get((kind.name, without_suffix(name).casefold()))
+            if meant and (name != name.lower() or "name" in words(key)):  # `"action": "walk"` may be no name.
+                title = f"`{jsontree.show(path)}` is {name!r}, but no {kind.name} has that name; there is {meant!r}"
+                yield MISSING.broken_by(seen, title, key=key)
+                return
 
 
 def _problem(seen: Observation, ref: Use, first: Observation | None) -> tuple[Rule, str] | None:
