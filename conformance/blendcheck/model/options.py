@@ -4,7 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 FLAGS: dict[str, dict[str, Any]] = {
-    "tool": {"action": "append", "metavar": "NAME", "help": "check only this tool (repeatable)"},
+    "tool": {
+        "action": "append",
+        "metavar": "NAME",
+        "help": "check only this tool, or those that match a pattern (repeatable)",
+    },
     "check": {"action": "append", "metavar": "ID", "help": "run only this check, such as rollback (repeatable)"},
     "case": {"action": "append", "metavar": "NAME", "help": "run only the cases with this name (repeatable)"},
     "seed": {"type": int, "metavar": "N", "help": "seed for generated arguments and chains (default 0)"},
@@ -18,6 +22,8 @@ FLAGS: dict[str, dict[str, Any]] = {
     },
     "baseline": {"metavar": "FILE", "help": "known failures: only new and stale ones fail the run"},
     "update-baseline": {"action": "store_true", "help": "record this run's failures as known"},
+    "changed": {"action": "store_true", "help": "carry over the earlier results that no change since can affect"},
+    "last-failed": {"action": "store_true", "help": "run only what failed last time, or everything if nothing did"},
     "update-snapshots": {"action": "store_true", "help": "write what each call changed as its golden"},
 }
 
@@ -34,7 +40,14 @@ class Options:
     chain_steps: int | None = None
     baseline: str | None = None
     update_baseline: bool = False
+    changed: bool = False
+    last_failed: bool = False
     update_snapshots: bool = False
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether a job gives what it would in a plain run, so that its results may be carried to or from one."""
+        return self.fault is None and not self.update_snapshots
 
     @classmethod
     def parsed(cls, namespace: object, prefix: str = "") -> "Options":

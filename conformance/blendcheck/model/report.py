@@ -34,6 +34,7 @@ class Result(Measures):
     message: str
     findings: list[Finding]
     seconds: float
+    carried: NotRequired[bool]  # --changed took it from an earlier run
     stale: NotRequired[bool]  # it fails because the baseline lists a failure that has gone
 
 

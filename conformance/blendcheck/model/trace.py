@@ -61,6 +61,8 @@ class Trace(TypedDict):
     raised: list[Raised]
     lookups: list[Lookup]
     unexplained: list[Change]  # of an audited call: the changes that no traced operation made
+    entered: list[str]  # the server's functions that have run since the last trace, as `absolute path:line`
+    atStart: list[str]  # in a launch's first trace, those that ran before it
     pending: bool  # The call has left a timer that is still waiting.
 
 

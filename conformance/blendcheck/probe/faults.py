@@ -1,5 +1,7 @@
 """Starts and ends the recording of a call, in which a chosen Blender operation may be made to fail."""
 
+import itertools
+
 from blendcheck.model.requests import answers
 from blendcheck.model.requests import faults as requests
 from blendcheck.model.trace import Source, Trace
@@ -9,6 +11,7 @@ from blendcheck.probe.hooks import HOOKS
 from blendcheck.probe.recording import Recording, idle_sites, idle_stacks
 
 __all__ = ["HOOKS", "learn_idle"]
+_calls = itertools.count()
 
 
 def learn_idle() -> None:
@@ -26,6 +29,8 @@ def begin(fault: tuple[str, int] | None = None, audit: bool = False) -> None:
     """`fault` is the `key` and `hit` of the point that must fail. `audit` looks for changes that are not traced."""
     hooks.is_idle = False
     hooks.active = recording = Recording(fault, Audit() if audit else None)
+    if next(_calls) == 0:
+        recording.at_start = _take_entered()
     timers.begin_call(on_error=lambda error: recording.catch(error, by_catch_all=True))
 
 
@@ -34,7 +39,13 @@ def end() -> Trace:
     pending = timers.end_call()
     recording, hooks.active = hooks.active, None
     assert recording
-    return recording.trace(pending)
+    return recording.trace(pending, _take_entered())
+
+
+def _take_entered() -> list[str]:
+    entered = hooks.entered.copy()
+    hooks.entered -= entered  # Another thread may have added one meanwhile.
+    return list(entered)
 
 
 @answers(requests.FindLiteral)

@@ -18,6 +18,7 @@ _STAND_INS = {
 }
 _COLLECTION = bpy.types.bpy_prop_collection
 
+entered: set[str] = set()  # the server's functions that have run since this was last cleared
 active: Recording | None = None
 is_idle = True  # No call has been made since the file was opened, so whatever runs is the add-on's own business.
 
@@ -159,5 +160,6 @@ HOOKS: dict[str, Any] = {
     instrument.LATE_HOOK: late_hook,
     instrument.READ_HOOK: read_hook,
     instrument.LOOKUP_HOOK: lookup_hook,
+    instrument.ENTER_HOOK: entered.add,
     instrument.CATCH_HOOK: catch_hook,
 }

@@ -1,4 +1,4 @@
-"""Rewrites a syntax tree, so that every call, store, lookup and caught exception passes through a hook.
+"""Rewrites a syntax tree, so that every call, store, lookup, function and caught exception passes through a hook.
 
 `f(x)` becomes `call_hook(site, f)(x)`, and `a.b = v` becomes `store_hook(site, a, "b", False).b = value_hook(v)`.
 `a.b` becomes `read_hook(a, "b").b`, and `a[k]` becomes `lookup_hook(a)[k]`. The hooks hand back their argument, so
@@ -15,6 +15,7 @@ STORE_HOOK = "__blendcheck_store__"
 VALUE_HOOK = "__blendcheck_value__"
 LATE_HOOK = "__blendcheck_late__"
 LOOKUP_HOOK = "__blendcheck_lookup__"
+ENTER_HOOK = "__blendcheck_enter__"
 CATCH_HOOK = "__blendcheck_catch__"
 # Blender reads annotations to declare properties, and a `case` pattern cannot hold a call.
 _AS_WRITTEN = ("annotation", "returns", "ctx", "pattern")
@@ -32,6 +33,7 @@ class Function(NamedTuple):
 class Module:
     file: str  # relative to the add-on's folder, or "<exec>"
     lines: list[str]
+    path: str = ""  # absolute, unless the source came as text
     cleanup: set[int] = field(default_factory=set)  # the lines in `finally` blocks
 
 
@@ -95,6 +97,10 @@ def _hook_statement(node: ast.stmt | ast.ExceptHandler, site: Site) -> None:
             node.value = _call(LATE_HOOK, site.line, node.value)
         case ast.Try(finalbody=[first_statement, *_]):
             site.module.cleanup.update(range(first_statement.lineno, (node.end_lineno or 0) + 1))
+        case ast.FunctionDef() | ast.AsyncFunctionDef() if site.module.path:
+            position = 0 if ast.get_docstring(node) is None else 1
+            hook = _call(ENTER_HOOK, node.body[0].lineno, f"{site.module.path}:{site.line}")
+            node.body.insert(position, ast.copy_location(ast.Expr(hook), hook))
         case ast.ExceptHandler():
             catches_all = node.type is None or (isinstance(node.type, ast.Name) and node.type.id in _CATCH_ALL)
             hook = _at_site(CATCH_HOOK, site, ast.copy_location(ast.Constant(catches_all), node))

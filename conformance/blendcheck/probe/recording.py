@@ -38,6 +38,7 @@ class Recording:
     def __init__(self, fault: tuple[str, int] | None = None, audit: Audit | None = None) -> None:
         self.fault, self.audit = fault, audit
         self.fired = False
+        self.at_start: list[str] = []
         self.sites: dict[int, int] = {}  # in order of first use, each with the thread that last ran it
         self.hits: Counter[Stack] = Counter()
         self.off_thread: dict[Stack, None] = {}
@@ -89,7 +90,7 @@ class Recording:
                 found = name in collection
                 self._lookups.setdefault((label, name), {"collection": label, "name": name, "found": found})
 
-    def trace(self, pending: bool) -> Trace:
+    def trace(self, pending: bool, entered: list[str]) -> Trace:
         threads = self.sites.copy()
         sites = [site for site in threads if site not in idle_sites]
         used = (instrument.sites[site] for site in ([] if self.fault else sites))
@@ -107,6 +108,8 @@ class Recording:
             "raised": list(self._raised.copy().values()),
             "lookups": list(self._lookups.copy().values()),
             "unexplained": self.audit.finish() if self.audit else [],
+            "entered": entered,
+            "atStart": self.at_start,
             "pending": pending,
         }
 

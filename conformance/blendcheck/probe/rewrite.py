@@ -51,7 +51,7 @@ def install(root: Path, hooks: dict[str, Callable[..., Any]]) -> None:
         if not (path.is_relative_to(root) or _is_the_servers(path)):
             return plain(loader, fullname)
         source = importlib.util.decode_source(path.read_bytes())
-        modules[loader.path] = module = Module(_name(path, root), source.split("\n"))
+        modules[loader.path] = module = Module(_name(path, root), source.split("\n"), str(path))
         tree = ast.parse(source, loader.path)
         instrument(tree, module)
         return compile(tree, loader.path, "exec", dont_inherit=True)

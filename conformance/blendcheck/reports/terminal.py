@@ -28,6 +28,8 @@ def render(report: Report, verbose: bool = False) -> str:
     tally = ", ".join(f"{number:,} {status}" for status, number in matrix.tally(report).items())
     if not tested_something(report["results"]):
         tally = f"nothing was tested; {tally}"
+    if carried := sum("carried" in result for result in report["results"]):
+        tally += f" ({carried:,} carried over)"
     summary = f"{matrix.scope(report)}\n{'INTERRUPTED' if report.get('interrupted') else verdict}: {tally}"
     return "\n\n".join(filter(None, [*parts, summary]))
 

@@ -66,7 +66,7 @@ class Baseline:
 
     @property
     def _is_partial(self) -> bool:
-        return bool(self._options.case or self._options.fault)
+        return bool(self._options.case or self._options.fault or self._options.last_failed)
 
     def _covers(self, result: Result, fingerprint: str, is_grave: bool) -> bool:
         if self._options.update_baseline or (result["tool"], result["check"], fingerprint) in self._entries:

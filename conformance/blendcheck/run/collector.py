@@ -6,6 +6,7 @@ from typing import NotRequired, TypedDict
 from blendcheck.checks.registry import CHECKS
 from blendcheck.model.report import SCHEMA_VERSION, Report, Result, Tool
 from blendcheck.reports.causes import find_causes
+from blendcheck.run.memory.usage import Usage
 from blendcheck.run.profile import merge
 
 
@@ -21,6 +22,7 @@ class Delivery(TypedDict):
     results: list[Result]
     tools: list[Tool]  # the profiles that have changed since it last sent them
     calls: int
+    usage: NotRequired[Usage]  # unless the results cannot serve a later run
     about: NotRequired[About]  # with its first delivery
 
 
@@ -31,14 +33,14 @@ class Collector:
         self._seed = seed
         self._started = time.perf_counter()
         self._about = About(blender="", server={}, toolNames=[])
-        self._tools: dict[str, Tool] = {}
+        self.tools: dict[str, Tool] = {}
         self._calls = 0
 
     def add(self, delivery: Delivery) -> None:
         self._about = delivery.get("about", self._about)
         for tool in delivery["tools"]:
-            earlier = self._tools.get(tool["name"])
-            self._tools[tool["name"]] = merge(earlier, tool) if earlier else tool
+            earlier = self.tools.get(tool["name"])
+            self.tools[tool["name"]] = merge(earlier, tool) if earlier else tool
         self.results += delivery["results"]
         self._calls += delivery["calls"]
         self.jobs_done += 1
@@ -62,7 +64,7 @@ class Collector:
             "calls": self._calls,
             "checks": [check for check in CHECKS if check in ran],
             "causes": find_causes(results),
-            "tools": sorted(self._tools.values(), key=lambda tool: tools[tool["name"]]),
+            "tools": sorted(self.tools.values(), key=lambda tool: tools[tool["name"]]),
             "results": results,
         }
         if self.jobs_done < self.jobs_planned:

@@ -19,6 +19,7 @@ from blendcheck.run.baseline import Baseline
 from blendcheck.run.collector import Collector, Delivery
 from blendcheck.run.dispatcher import Dispatcher
 from blendcheck.run.items import PROPERTY, ConfigFile
+from blendcheck.run.memory.store import Memory
 from blendcheck.run.plugins import load_plugins
 from blendcheck.sandbox import cores
 from blendcheck.session.host import Host
@@ -37,7 +38,8 @@ class RunHooks:
         self.refusal: str | None = None  # why the run could not go on
         self.config, self._options = config, options
         self._baseline = Baseline(config, options)
-        self._dispatcher = Dispatcher(config, options, self._baseline, host)
+        self._memory = Memory(config)
+        self._dispatcher = Dispatcher(config, options, self._baseline, self._memory, host)
 
     @classmethod
     def from_pytest(cls, pytest_config: pytest.Config, named: Path | None) -> "RunHooks":
@@ -85,6 +87,8 @@ class RunHooks:
         if report.when == "teardown" and sent:
             delivery: Delivery = json.loads(str(sent))
             self.collector.add(delivery)
+            if "usage" in delivery:
+                self._memory.note(delivery["usage"], delivery["results"], worker=getattr(report, "worker_id", None))
             self.on_progress(self.collector.jobs_done, self.collector.jobs_planned, delivery["results"][-1])
         elif report.failed and not sent and report.fspath.endswith(self.config.path.name):
             self.refusal = self.refusal or report.longreprtext
@@ -93,6 +97,7 @@ class RunHooks:
         self._dispatcher.close()
         if hasattr(session.config, "workerinput") or not self.collector.results:
             return
+        self._memory.save(self.collector.tools)
         if self.collector.jobs_done == self.collector.jobs_planned and not self.refusal:
             self._settle_baseline(session)
         if not tested_something(self.collector.results) and session.exitstatus == pytest.ExitCode.OK:

@@ -25,7 +25,7 @@ def result_of(job: Job, outcome: Outcome, seconds: float) -> Result:
     if isinstance(outcome, Verdict):
         findings = result["findings"] = sorted(outcome.findings, key=lambda found: found["severity"] != "fail")
         result["status"] = findings[0]["severity"] if findings else "pass"
-        result["message"] = "; ".join(map(_one_line, findings)) or outcome.passed
+        result["message"] = message_of(findings) or outcome.passed
         result.update(outcome.measures)  # type: ignore[typeddict-item]
     elif isinstance(outcome, Skip | Untested):
         result["status"], result["message"] = "skip" if isinstance(outcome, Skip) else "untested", str(outcome)
@@ -33,6 +33,10 @@ def result_of(job: Job, outcome: Outcome, seconds: float) -> Result:
         trace = getattr(outcome, "traceback", None) or "".join(traceback.format_exception(outcome))
         result["status"], result["message"] = "error", f"blendcheck itself failed: {outcome!r}\n{trace}"
     return result
+
+
+def message_of(findings: list[Finding]) -> str:
+    return "; ".join(map(_one_line, findings))
 
 
 def _one_line(found: Finding) -> str:

@@ -1,6 +1,7 @@
 """Runs jobs against one server and its Blender."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from blendcheck.cases.cases import Cases
@@ -18,21 +19,39 @@ from blendcheck.model.options import Options
 from blendcheck.model.report import Result
 from blendcheck.run.jobs import Job, selected_tools
 from blendcheck.run.results import Outcome, rerun_command, result_of
+from blendcheck.session.observation import Observation
 from blendcheck.session.session import Session
+
+
+class _WatchedCases(Cases):
+    """Notes which tools' cases are asked for. Their calls may have been made long before, for another job."""
+
+    consulted: set[str]
+
+    def successes(self, tool: Tool, wanted: Callable[[Case], bool] = bool) -> list[tuple[Case, Observation]]:
+        self.consulted.add(tool.name)
+        return super().successes(tool, wanted)
 
 
 class Worker:
     def __init__(self, session: Session, options: Options, folder: Path) -> None:
         """`folder` is where the user ran the command."""
         self.session, self.options = session, options
-        self.cases = Cases(session, options.seed)
+        self.cases = _WatchedCases(session, options.seed)
         self.trials = Trials(session, self.cases, options.seed)
         self._folder = folder
         self._failed: dict[Job, bool] = {}
 
-    def run(self, job: Job) -> list[Result]:
+    @property
+    def tools_used(self) -> set[str]:
+        """The tools on whose calls the last job drew."""
+        return self.session.coverage.called | self.cases.consulted
+
+    def run(self, job: Job, only: list[str] | None = None) -> list[Result]:
+        """`only` narrows the tools of a job that spans them."""
         started = time.perf_counter()
-        outcomes = self._outcomes(job)
+        self.session.coverage.called, self.cases.consulted = {job.tool} - {""}, set()
+        outcomes = self._outcomes(job, only)
         seconds = round((time.perf_counter() - started) / len(outcomes), 4)
         results = [result_of(job._replace(tool=tool), outcome, seconds) for tool, outcome in outcomes.items()]
         is_only_case = not job.tool or len(self.cases.names(self.session.tool(job.tool))) == 1
@@ -41,9 +60,10 @@ class Worker:
             found["rerun"] = rerun_command(job, found, is_only_case, self.session.config, self.options, self._folder)
         return results
 
-    def _outcomes(self, job: Job) -> dict[str, Outcome]:
+    def _outcomes(self, job: Job, only: list[str] | None = None) -> dict[str, Outcome]:
         check = CHECKS[job.check]
         tools = [self.session.tool(job.tool)] if job.tool else selected_tools(self.session, self.options)
+        tools = [tool for tool in tools if only is None or tool.name in only]
         try:
             if isinstance(check, Check):
                 return {job.tool: self._judge(check, job)}

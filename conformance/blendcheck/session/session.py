@@ -14,6 +14,7 @@ from blendcheck.model.text import suggest
 from blendcheck.model.trace import Point, Source
 from blendcheck.session import earlier, named_files
 from blendcheck.session.catalog import list_tools
+from blendcheck.session.coverage import Coverage
 from blendcheck.session.files import Files
 from blendcheck.session.host import Host
 from blendcheck.session.launch import Launch
@@ -30,6 +31,7 @@ class Session:
     def __init__(self, config: Config, host: Host | None = None) -> None:
         self.config = config
         self.calls = 0
+        self.coverage = Coverage()
         self._fixtures = config.fixtures()
         self._outcomes = Outcomes()
         self._start: object = None  # which start state Blender is in, as long as nothing has changed it
@@ -108,6 +110,7 @@ class Session:
         stamps = named_files.stamps(expanded, self.host.sandbox.work)
         self.calls += 1
         answer, trace = patiently(lambda: launch.send(tool, arguments, fault, audit))
+        self.coverage.note(tool.name, trace, launch.number)
         self.state, changes, replaced = launch.look(since=before)
         files = list(named_files.changes(stamps))
         answer = self._outcomes.judge(tool.name, expanded, answer, trace, changed=bool(changes or files))
@@ -168,6 +171,7 @@ class Session:
     def _set_up(self, command: Command) -> None:
         self.calls += 1
         answer, trace = patiently(lambda: self._launch.send(self.tool(command.command), command.params))
+        self.coverage.note(None, trace, self._launch.number)
         answer = self._outcomes.judge(command.command, command.params, answer, trace, changed=None)
         if not answer.ok:
             raise Untested(f"the set-up call {command.command} was refused: {answer.summary()}")
