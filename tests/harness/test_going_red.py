@@ -39,8 +39,8 @@ def test_a_baseline_excuses_neither_a_new_crash_nor_lost_data(project, version):
 
 
 def test_a_golden_sees_a_mirror_on_the_wrong_axis_and_a_location_that_becomes_random(project):
-    assert configure(project).check(*GOLDENS, "--tool=沿*", "--update-snapshots").code == 0
-    assert len(project.check(*GOLDENS, "--tool=沿*").having("pass")) == 3
+    assert configure(project).check(*GOLDENS, "--tool=沿*", "--tool=note_folder", "--update-snapshots").code == 0
+    assert len(project.check(*GOLDENS, "--tool=沿*", "--tool=note_folder").having("pass")) == 4
     assert set(configure(project, drift=True).check(*GOLDENS).having("fail")) == {"mirror_mesh", "place_and_stamp"}
 
 

@@ -58,6 +58,10 @@ def test_the_correct_twins_are_put_to_the_test(outcome):
     assert "annotations" in passed["inspect_with_a_status_ok"]
 
 
+def test_a_change_to_the_interface_is_no_matter_for_undo_or_rollback(outcome):
+    assert {"undo-step", "rollback"} <= outcome.having("skip")["set_overlay_ok"]
+
+
 def test_deferred_work_belongs_to_the_call_that_put_it_off(outcome):
     assert outcome.results("label_later_ok", "undo-step")[0]["steps"] == 1
 

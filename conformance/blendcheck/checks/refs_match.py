@@ -68,7 +68,7 @@ def _returned_keys(subject: Subject, seen: Observation) -> Iterator[Finding]:
 def _is_taken(subject: Subject, ref: Use, kind: str) -> bool:
     """Whether the ref's key is the server's usual one for its kind, or names a role that some tool takes."""
     spelling = _spelling(subject, kind)
-    if ref.key in (spelling.usual, f"{spelling.usual}s", *spelling.lists):
+    if ref.key in spelling.accepted:
         return True
     if spells(ref.key, kind):
         return False
@@ -99,7 +99,13 @@ def _input_keys(subject: Subject, seen: Observation) -> Iterator[Finding]:
                 severity="fail" if tried_all else "warn",
                 key=key,
             )
-        elif producer and usual and key != usual and spells(key, kind) and not is_plural(key):
+        elif (
+            producer
+            and usual
+            and key not in _spelling(subject, kind).accepted
+            and spells(key, kind)
+            and not is_plural(key)
+        ):
             returned = {ref.key for ref in producer.refs if ref.entity and ref.entity["kind"] == kind}
             if usual in returned and key not in returned:
                 yield INPUT_KEY.broken_by(
@@ -135,9 +141,12 @@ def _find_producer(subject: Subject, consumer: Observation, kind: str) -> tuple[
     # A reader's own case may be in a scene, or on an object, that has no such thing to tell of.
     for reader in readers:
         for _, seen in subject.cases.successes(reader):
-            here = subject.case.model_copy(update={"arguments": seen.rebound(consumer.lookups)})
-            if _tells_a_name(other := subject.session.run(seen.tool, here), kind):
-                return other, True
+            rebound = seen.rebound(consumer.lookups)
+            required = {key: value for key, value in rebound.items() if key in seen.tool.required}
+            for arguments in (rebound, required):
+                here = subject.case.model_copy(update={"arguments": arguments})
+                if _tells_a_name(other := subject.session.run(seen.tool, here), kind):
+                    return other, True
     return None, tried_all
 
 

@@ -14,6 +14,8 @@ from blendcheck.session.observation import Observation
 def check(subject: Subject) -> Verdict:
     if subject.observe().replaced_file:
         raise Skip("it opens another file")
+    if subject.observe().is_only_for_the_interface:
+        raise Skip("it changes only the interface, which is no part of the scene")
     options = subject.options
     verdict = faults.sweep(subject.session, _paths(subject), exhaustive=options.exhaustive, only=options.fault)
     if not verdict.measures["points"]:

@@ -8,7 +8,9 @@ from blendcheck.checks.rules import goldens
 from blendcheck.checks.rules.goldens import Golden
 from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict
+from blendcheck.model import jsontree
 from blendcheck.model.case import GENERATED, Case
+from blendcheck.model.change import Change
 from blendcheck.model.config import Config
 from blendcheck.model.errors import Skip, Untested
 from blendcheck.session.observation import Observation
@@ -25,7 +27,11 @@ def check(subject: Subject) -> Verdict:
     path = goldens.path_of(config.resolve(config.snapshots), subject.tool.name)
     if subject.options.update_snapshots:
         again = _a_second_later(subject, case) if seen.changes else seen
-        goldens.write(path, case.name, Golden.of(seen.changes, again.changes, case if case.name == GENERATED else None))
+        goldens.write(
+            path,
+            case.name,
+            Golden.of(_portable(subject, seen), _portable(subject, again), case if case.name == GENERATED else None),
+        )
         return Verdict([], "golden written")
     golden = goldens.read(path, case.name) or _golden_of_the_whole_tool(subject)
     if golden is None:
@@ -33,13 +39,24 @@ def check(subject: Subject) -> Verdict:
     if golden.case and golden.case != case.model_copy(update={"name": ""}):  # Another seed generates another call.
         case = golden.case
         seen = subject.session.run(subject.tool, case)
-    expected, lines = golden.beside(seen.changes)
+    expected, lines = golden.beside(_portable(subject, seen))
     if expected != lines and golden.version == 1:
-        expected, lines = golden.beside(seen.changes, again=_a_second_later(subject, case).changes)
+        expected, lines = golden.beside(_portable(subject, seen), _portable(subject, _a_second_later(subject, case)))
     if expected == lines:
         return Verdict([], "same as its golden")
     difference = "\n".join(difflib.unified_diff(expected, lines, "golden", "this run", lineterm="", n=2))
     return Verdict([DIFFERS.broken_by(seen, detail=difference)])
+
+
+def _portable(subject: Subject, seen: Observation) -> list[Change]:
+    """The changes, with each path into the scratch folder written the same way in every run and on every system."""
+    sandbox, changes = subject.session.host.sandbox, seen.changes
+    for path, text in jsontree.strings(changes):
+        for folder, placeholder in ((sandbox.work, "{tmp}"), (sandbox.root, "{tmp}/..")):
+            if folder.as_posix() in (portable := text.replace("\\", "/")):
+                changes = jsontree.replaced(changes, path, portable.replace(folder.as_posix(), placeholder))
+                break
+    return changes
 
 
 def _golden_of_the_whole_tool(subject: Subject) -> Golden | None:

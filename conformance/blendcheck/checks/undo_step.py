@@ -25,7 +25,7 @@ def check(subject: Subject) -> Verdict:
         if other.reply.ok and (other.data_changes or undo.asks_to_read(other)):
             findings += failures(undo.examine(session, other))
             seen = other if other.changes and not seen.changes else seen
-    if not (findings or seen.changes):
+    if not (findings or seen.changes or subject.settings.undo == "none"):
         _require_a_reading_call(seen)
     passed = f"one step, {seen.steps_added[0]['label']!r}" if seen.steps_added else "no step, rightly"
     return Verdict(findings, passed, {"steps": len(seen.steps_added)})
@@ -36,7 +36,11 @@ def _require_a_reading_call(seen: Observation) -> None:
     is_meant_to_change = seen.tool.may_change and not (seen.tool.seems_read_only or undo.asks_to_read(seen))
     if seen.files:
         return
+    if seen.is_only_for_the_interface:
+        raise Skip("it changes only the interface, which undo does not cover")
     if is_meant_to_change:
-        raise Untested(f"no call changed anything, so it needs a case; it answered: {seen.reply.summary()}")
+        raise Untested(
+            f'no call changed the scene, so it needs a case or `undo = "none"`; it answered: {seen.reply.summary()}'
+        )
     if not seen.trace["sites"]:
         raise Skip("it answers without Blender")

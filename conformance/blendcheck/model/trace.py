@@ -23,6 +23,7 @@ class Point(TypedDict):
     stack: list[Source]  # innermost first
     name: str  # of the operator, function or property
     values: list[Any]  # the numbers, texts and names handed to Blender, flattened; only for a line's first few hits
+    inFile: bool  # False for a store to the interface or the preferences, which neither undo nor a snapshot covers
     cancelled: bool  # An operator returned CANCELLED.
 
 

@@ -92,7 +92,7 @@ def store_hook(site: int, target: Any, attribute: str | None, deleting: bool) ->
             bookkeeping.learn(target, name, is_key=not attribute)
         if recording:
             recording.sites[site] = threading.get_ident()
-            recording.reach("removal" if deleting else "change", name, recording.value)
+            recording.reach("removal" if deleting else "change", name, recording.value, operations.is_in_file(target))
     elif recording:
         recording.sites[site] = threading.get_ident()
     if recording:

@@ -29,6 +29,7 @@ _DATA = (
     idprop.types.IDPropertyGroup,
     idprop.types.IDPropertyArray,
 )
+_INTERFACE = (bpy.types.Screen, bpy.types.WorkSpace, bpy.types.WindowManager)
 _WITH_OWN_ATTRIBUTES = (bpy.types.Operator, bpy.types.Panel, bpy.types.AddonPreferences)
 _PLAIN_DATA = frozenset({dict, list, set, str, bytes, tuple, re.Pattern})
 _UNEXPORTED = ("BM", "IDPropertyUIManager")
@@ -76,6 +77,15 @@ def is_stored(target: Any, attribute: str | None) -> bool:
     if attribute and issubclass(type(target), _WITH_OWN_ATTRIBUTES):
         return attribute in target.bl_rna.properties
     return is_data(target)
+
+
+def is_in_file(target: Any) -> bool:
+    """False for a part of the interface or of the preferences."""
+    if not issubclass(type(target), bpy.types.bpy_struct):
+        return True
+    with contextlib.suppress(ReferenceError):  # The store itself raises that.
+        return not (target.id_data is None or isinstance(target.id_data, _INTERFACE))
+    return True
 
 
 def is_plain(function: Any) -> bool:

@@ -31,6 +31,7 @@ class Operation:
     is_cleanup: bool
     name: str
     values: list[Any]
+    in_file: bool
     cancelled: bool = False
 
 
@@ -47,7 +48,7 @@ class Recording:
         self._raised: dict[tuple[type, Stack], Raised] = {}
         self._lookups: dict[tuple[str, str], Lookup] = {}
 
-    def reach(self, effect: Effect, name: str = "", given: Any = None) -> Operation | None:
+    def reach(self, effect: Effect, name: str = "", given: Any = None, in_file: bool = True) -> Operation | None:
         """Note a Blender operation that is about to happen, or make it fail."""
         on_main = threading.get_ident() == MAIN_THREAD
         if self.audit:
@@ -66,7 +67,7 @@ class Recording:
                 raise RuntimeError(FAULT_MESSAGE)
             return None
         values = operations.plain_values(given) if hit <= HITS_WITH_VALUES else []
-        operation = Operation(stack, hit, effect, is_cleanup, name, values)
+        operation = Operation(stack, hit, effect, is_cleanup, name, values, in_file)
         if len(self._operations) < MAX_POINTS or effect == "push":
             self._operations.append(operation)
         return operation
@@ -123,5 +124,6 @@ def _point(operation: Operation) -> Point:
         "stack": stacks.sources(operation.stack),
         "name": operation.name,
         "values": operation.values,
+        "inFile": operation.in_file,
         "cancelled": operation.cancelled,
     }

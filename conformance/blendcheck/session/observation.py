@@ -85,6 +85,12 @@ class Observation:
         return data_only(self.changes)
 
     @property
+    def is_only_for_the_interface(self) -> bool:
+        """Whether all that it does is to the interface or the preferences."""
+        points = self.trace["points"]
+        return bool(points) and not self.changes and not any(point["inFile"] for point in points)
+
+    @property
     def steps_added(self) -> list[UndoStep]:
         return [step for step in self.after.history["applied"] if step not in self.before.history["applied"]]
 

@@ -106,9 +106,9 @@ class Session:
         With a `fault`, Blender fails at that point. With `audit`, the trace tells which changes it cannot explain.
         """
         launch, before, start, self._start = self._launch, self.state, self._start, None
+        self._count_call()
         expanded = self.host.expand(arguments)
         stamps = named_files.stamps(expanded, self.host.sandbox.work)
-        self.calls += 1
         answer, trace = patiently(lambda: launch.send(tool, arguments, fault, audit))
         self.coverage.note(tool.name, trace, launch.number)
         self.state, changes, replaced = launch.look(since=before)
@@ -168,8 +168,12 @@ class Session:
     def ask(self, request: Request[Answer]) -> Answer:
         return self._launch.ask(request)
 
-    def _set_up(self, command: Command) -> None:
+    def _count_call(self) -> None:
         self.calls += 1
+        self.host.variables["call"] = self.calls
+
+    def _set_up(self, command: Command) -> None:
+        self._count_call()
         answer, trace = patiently(lambda: self._launch.send(self.tool(command.command), command.params))
         self.coverage.note(None, trace, self._launch.number)
         answer = self._outcomes.judge(command.command, command.params, answer, trace, changed=None)

@@ -3,6 +3,7 @@
 import os
 import random
 import uuid
+from pathlib import Path
 
 import bpy
 from mathutils import Matrix
@@ -45,6 +46,13 @@ def place_and_stamp(objectName):
         obj = find(objectName)
         obj.location = (random.random() if DRIFT else 1, 2, 3)
         obj["id"] = uuid.uuid4().hex
+    return {"objectName": objectName}
+
+
+@tool(TARGET)
+def note_folder(objectName):
+    with step():
+        find(objectName)["folder"] = str(Path.cwd() / "out")
     return {"objectName": objectName}
 
 

@@ -161,6 +161,13 @@ def show_leaving_the_mode(object_name):
     return "The object model now shows its name"
 
 
+@wild({})
+def set_overlay_ok():
+    bpy.context.preferences.view.show_splash = False
+    bpy.context.preferences.view.show_tooltips = False
+    return "Done"
+
+
 # The artist's work
 
 

@@ -11,6 +11,7 @@ from blendcheck.model.vocabulary import is_plural, spells, stem
 class Spelling(NamedTuple):
     usual: str | None  # for one name: the contract's key if any tool takes that, else the commonest
     lists: list[str]  # the keys that take several
+    accepted: set[str]  # the keys under which a name may come back
 
 
 @functools.lru_cache(maxsize=32)
@@ -19,10 +20,13 @@ def spelling_of(kind: str, tools: tuple[Tool, ...]) -> Spelling:
     keys = [key for key, node in inputs if _is_free_text(node) and stem(key) and spells(key, kind)]
     lists = list(dict.fromkeys(filter(is_plural, keys)))
     if f"{kind}Name" in keys or f"{kind}Names" in keys:
-        return Spelling(f"{kind}Name", lists)
+        return Spelling(f"{kind}Name", lists, {f"{kind}Name", f"{kind}Names", *lists})
     counts = Counter(key for key in keys if not is_plural(key))
     counts.update("name" for tool in tools if _takes_it_as_name(tool, kind))
-    return Spelling(counts.most_common(1)[0][0] if counts else None, lists)
+    usual = counts.most_common(1)[0][0] if counts else None
+    if usual == "name":  # A tool that takes two names cannot call both `name`, so the other keys are needed too.
+        return Spelling(usual, lists, {"name", "names", *keys})
+    return Spelling(usual, lists, {f"{usual}", f"{usual}s", *lists})
 
 
 def _takes_it_as_name(tool: Tool, kind: str) -> bool:
