@@ -78,6 +78,9 @@ class Outcomes:
         if changed:
             _keep(examples.successes, marks)
             return reply
+        # An empty result reads the same for any name. So does a refusal, but that is not flagged as a success.
+        if jsontree.follow(reply.body, "success") is True and all(lookup["found"] for lookup in trace["lookups"]):
+            return reply
         is_as_for_unknown_names = marks == examples.unknown_names and marks not in examples.successes
         if is_as_for_unknown_names or _is_like_a_failure(marks, examples, by_wording=False):
             return dataclasses.replace(reply, ok=False, is_doubtful=True)
