@@ -22,6 +22,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     blender = parser.add_mutually_exclusive_group()
     blender.add_argument("--blender", metavar="EXECUTABLE", help="the Blender to use (default: the installed bpy)")
     blender.add_argument("--python", metavar="PYTHON", help="a Python that has the bpy to use")
+    blender.add_argument("--blender-version", type=version, metavar="X.Y", help="the Blender to fetch and use")
+
+
+def version(text: str) -> str:
+    """The type of a --blender-version option."""
+    from blendcheck.model.config import blender_version
+
+    try:
+        return blender_version(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def examine(options: argparse.Namespace, files: list[Path], request: Request[Answer]) -> tuple[Answer, dict[str, Any]]:
@@ -34,7 +45,10 @@ def examine(options: argparse.Namespace, files: list[Path], request: Request[Ans
     if options.json and options.json.suffix.lower() == ".blend":
         raise CannotRun(f"--json takes the name of the report to write, not {printable(str(options.json))}")
     report: dict[str, Any] = {"schemaVersion": SCHEMA_VERSION, "warnings": []}
-    with Sandbox() as sandbox, Blender(sandbox, executable=options.blender, python=options.python) as blender:
+    with (
+        Sandbox() as sandbox,
+        Blender(sandbox, executable=options.blender, python=options.python, version=options.blender_version) as blender,
+    ):
         report["blender"] = blender.ask(Version())
         for file in files:
             try:

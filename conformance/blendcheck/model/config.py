@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     PrivateAttr,
     ValidationError,
@@ -23,7 +24,7 @@ from blendcheck.model.text import printable, suggest
 
 FILE_NAME = "blendcheck.toml"
 MAX_BYTES = 10_000_000
-PLACEHOLDERS = ("{root}", "{python}", "{port}", "{port2}", "{tmp}", "{home}")
+PLACEHOLDERS = ("{root}", "{python}", "{port}", "{port2}", "{tmp}", "{home}", "{project}")
 
 # A wheel carries the reference config, goldens and scenes inside the package; a checkout has them at its root.
 _PACKAGED = Path(__file__).parents[1] / "reference"
@@ -41,6 +42,23 @@ def _no_misspelt_placeholder(value: str | int) -> str | int:
 Environment = dict[str, Annotated[str | int, AfterValidator(_no_misspelt_placeholder)]]
 
 
+def blender_version(text: str) -> str:
+    if not re.fullmatch(r"[0-9]{1,2}(\.[0-9]{1,2}){1,2}", text):
+        raise ValueError(f'{text!r} is not a version of Blender, such as "4.5"')
+    return text
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+BlenderVersion = Annotated[str, AfterValidator(blender_version)]
+
+
+class NoConfig(CannotRun):
+    """The folder has no config."""
+
+
 class HeaderFile(Table):
     """A header whose value is in a file, such as a token that the add-on writes when it starts."""
 
@@ -52,6 +70,8 @@ class HeaderFile(Table):
 class ServerSettings(Table):
     command: list[str] | None = Field(default=None, min_length=1)
     url: str | None = Field(default=None, pattern=r"^https?://")
+    project: str | None = None
+    requirements: list[str] = []
     env: Environment = {}
     cwd: str | None = None
     headers: dict[str, str | HeaderFile] = {}
@@ -70,17 +90,22 @@ class ServerSettings(Table):
 class BlenderSettings(Table):
     addon: str = Field(min_length=1)
     start: str | None = None
+    restart: bool = False
+    requirements: list[str] = []
     env: Environment = {}
     fixtures: list[str] = []
     executable: str | None = None
     python: str | None = None
+    version: Annotated[list[BlenderVersion], BeforeValidator(_as_list)] = []
     background: bool = False
     bookkeeping: list[str] = []
 
     @model_validator(mode="after")
     def _one_blender(self) -> Self:
-        if self.executable and self.python:
-            raise ValueError("give `executable` or `python`, not both")
+        if sum(map(bool, (self.executable, self.python, self.version))) > 1:
+            raise ValueError("give only one of `executable`, `python` and `version`")
+        if self.restart and not self.start:
+            raise ValueError("`restart` runs `start` again, so it needs one")
         return self
 
 
@@ -92,6 +117,7 @@ class SandboxSettings(Table):
 
 class Config(Table):
     version: Literal[1] = 1
+    folder: str | None = None  # that paths start from, if not the config's own
     snapshots: str = "snapshots"
     baseline: str | None = None
     plugins: list[str] = []
@@ -109,7 +135,11 @@ class Config(Table):
 
     @property
     def root(self) -> Path:
-        return self._path.parent
+        return (self._path.parent / self.folder).resolve() if self.folder else self._path.parent
+
+    def on_blender(self, version: str) -> None:
+        """Use this Blender, whichever the file names."""
+        self.blender = self.blender.model_copy(update={"version": [version], "executable": None, "python": None})
 
     def resolve(self, path: str) -> Path:
         return self.root / Path(self.expand(path)).expanduser()
@@ -143,7 +173,7 @@ def find(file: Path | None = None, *, reference: bool = False, folder: Path | No
         return load(folder / FILE_NAME)
     if project.is_file() and "blendcheck" in _read(project).get("tool", {}):
         return load(project)
-    raise CannotRun(
+    raise NoConfig(
         f"no {FILE_NAME} in {folder}, and no [tool.blendcheck] in a pyproject.toml. "
         "Run `blendcheck init` to write one, or name one with --config."
     )
@@ -153,6 +183,11 @@ def load(path: Path) -> Config:
     table = _read(path)
     if "tool" in table or path.name == "pyproject.toml":
         table = table.get("tool", {}).get("blendcheck", {})
+    return from_table(table, path)
+
+
+def from_table(table: dict[str, Any], path: Path) -> Config:
+    """The config that a file at `path` would give, if it held `table`."""
     try:
         config = Config.model_validate(table)
     except ValidationError as error:
@@ -209,8 +244,11 @@ def _check_fixtures(config: Config) -> None:
 
 def _check_folders(config: Config) -> None:
     named = [("sandbox.folders", folder) for folder in config.sandbox.folders]
-    for key, folder in [*named, ("server.cwd", config.server.cwd or ".")]:
-        if (key, folder) != ("server.cwd", "{tmp}") and not config.resolve(folder).is_dir():
+    named += [("folder", "."), ("server.project", config.server.project or ".")]
+    if config.server.cwd not in (None, "{tmp}", "{project}"):
+        named += [("server.cwd", str(config.server.cwd))]
+    for key, folder in named:
+        if not config.resolve(folder).is_dir():
             raise CannotRun(f"{config.path}: {key}: {config.resolve(folder)} is not a folder")
 
 

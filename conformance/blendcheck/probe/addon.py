@@ -9,6 +9,7 @@ import re
 import socket
 import sys
 import time
+import tomllib
 import traceback
 import zipfile
 from pathlib import Path
@@ -20,9 +21,10 @@ import bpy
 from blendcheck.model.errors import CannotRun
 from blendcheck.model.requests import addon as requests
 from blendcheck.model.requests import answers
-from blendcheck.probe import faults, history, rewrite, timers
+from blendcheck.probe import faults, history, libraries, rewrite, timers
 
 OLDEST_BLENDER = (4, 5)
+MANIFEST = "blender_manifest.toml"
 MARKER = "blendcheck"
 SETTLE_SECONDS = 0.5
 
@@ -42,9 +44,28 @@ class _AppWithWindow:
         return getattr(self._app, name)
 
 
+@answers(requests.Interpreter)
+def interpreter() -> str:
+    return sys.executable
+
+
+@answers(requests.Libraries)
+def set_libraries(is_shared: bool, folder: str | None) -> None:
+    if is_shared:
+        libraries.hide_the_harness()
+    if folder:
+        libraries.add(folder)
+
+
 @answers(requests.Start)
 def start(
-    path: str, name: str, package: str | None, hook: str | None, variables: dict[str, Any], background: bool
+    path: str,
+    name: str,
+    package: str | None,
+    hook: str | None,
+    variables: dict[str, Any],
+    background: bool,
+    restart: bool,
 ) -> requests.Started:
     """Enable the add-on at `path` as module `name`. `package` is the file of its top package, if it has one."""
     if bpy.app.version < OLDEST_BLENDER:
@@ -57,15 +78,18 @@ def start(
     bpy.context.preferences.addons.new().module = MARKER
     try:
         module = _enable(*_place(Path(path), name, package))
+        scope = {"bpy": bpy, "addon": module, **variables}
         if hook:
-            _run_hook(hook, {"bpy": bpy, "addon": module, **variables})
+            _run_hook(hook, scope)
+        if hook and restart:
+            bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(lambda *_: _run_hook(hook, scope)))
     except (Exception, SystemExit) as error:
         _refuse_a_taken_port()  # A taken port is the better explanation.
         raise CannotRun(f"the add-on {name} did not start: {_explain(error)}") from error
     gc.freeze()  # What has been loaded so far stays, and walking it takes as long as twenty snapshots.
     _settle()
     _refuse_a_taken_port()
-    return {"version": ".".join(map(str, bpy.app.version))}
+    return {"version": ".".join(map(str, bpy.app.version)), "module": module.__name__}
 
 
 @answers(requests.Mark)
@@ -110,15 +134,12 @@ def _watch_binds() -> None:
 def _place(path: Path, name: str, package: str | None) -> tuple[str, Path]:
     """Make the add-on importable. Returns its module name, and where its source is."""
     if path.suffix == ".zip":
-        unpacked = Path.home() / "addon" / name
-        with zipfile.ZipFile(path) as archive:
-            archive.extractall(unpacked)
-        path = min(unpacked.rglob("__init__.py"), key=lambda file: len(file.parts)).parent
-        name = path.name
+        path = _unpack(path, Path.home() / "addon" / name)
+        name = path.stem
     rewrite.install(path.resolve(), faults.HOOKS)
     if package:
         _import_file(name.partition(".")[0], Path(package))
-    elif (path / "blender_manifest.toml").is_file():
+    elif (path / MANIFEST).is_file() and not _is_only_legacy(path):
         repos = bpy.context.preferences.extensions.repos
         repos.new(name="blendcheck", module="blendcheck", custom_directory=str(path.parent))
         name = f"bl_ext.blendcheck.{name}"
@@ -126,6 +147,38 @@ def _place(path: Path, name: str, package: str | None) -> tuple[str, Path]:
         sys.path.append(str(path.parent))
         _import_file(name, path / "__init__.py" if path.is_dir() else path)
     return name, path
+
+
+def _unpack(archive: Path, folder: Path) -> Path:
+    """The add-on in a zip. Blender installs an extension under the id in its manifest."""
+    with zipfile.ZipFile(archive) as opened:
+        opened.extractall(folder)
+    found = [*folder.rglob("__init__.py")] or [*folder.glob("*.py")]
+    if not found:
+        raise ValueError(f"{archive.name} holds no Python package or file")
+    first = min(found, key=lambda file: len(file.parts))
+    if first.name != "__init__.py":
+        return first
+    id = str(_manifest(first.parent).get("id", ""))
+    if not id.isidentifier():
+        return first.parent
+    (Path.home() / "extensions").mkdir()
+    return first.parent.rename(Path.home() / "extensions" / id)
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+    except (OSError, ValueError):
+        return {}
+
+
+def _is_only_legacy(folder: Path) -> bool:
+    """Whether Blender would reject its manifest, and load it by its `bl_info` from the folder for add-ons."""
+    if b"bl_info" not in (folder / "__init__.py").read_bytes():
+        return False
+    validate = importlib.import_module("bl_pkg.cli.blender_ext").pkg_manifest_from_dict_and_validate
+    return isinstance(validate(_manifest(folder), from_repo=False, strict=False), str)
 
 
 def _import_file(name: str, file: Path) -> None:
@@ -178,4 +231,5 @@ def _refuse_a_taken_port() -> None:
 def _explain(error: BaseException) -> str:
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in rewrite.modules]
     where = f" at {rewrite.modules[frames[-1].filename].file}:{frames[-1].lineno}" if frames else ""
-    return f"{type(error).__name__}{where}: {error}"
+    advice = ". Name what it imports in `requirements` under [blender]" * isinstance(error, ModuleNotFoundError)
+    return f"{type(error).__name__}{where}: {error}{advice}"

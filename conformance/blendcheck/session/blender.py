@@ -1,7 +1,6 @@
 """Starts Blender with the probe inside it, and asks the probe things."""
 
 import compileall
-import importlib.util
 import json
 import secrets
 import socket
@@ -13,16 +12,11 @@ from typing import BinaryIO, Self
 
 from blendcheck.model.errors import CannotRun, Lost
 from blendcheck.model.requests import Answer, Request, name_of
+from blendcheck.sandbox import blenders
 from blendcheck.sandbox.sandbox import Sandbox
 
 PROBE = Path(__file__).parents[1] / "probe" / "main.py"
 START_SECONDS = 120
-NO_WHEEL = (
-    "Blender's bpy package is not installed for Python {}.{}. Its wheels exist for Python 3.11 and 3.13 on "
-    "x86-64 Linux, Windows and Apple silicon: use one of those (uv run --python 3.13 blendcheck ...), or point to "
-    'a Blender with `executable = "/path/to/blender"` or `python = "/path/to/python-with-bpy"` under [blender] in '
-    "blendcheck.toml (--blender or --python for diff and snapshot)."
-)
 
 
 class ProbeError(Exception):
@@ -42,15 +36,15 @@ class Blender:
         *,
         executable: str | None = None,
         python: str | None = None,
+        version: str | None = None,
         env: Mapping[str, str] | None = None,
         timeout: float = 600,
     ) -> None:
         if executable:
             command = [executable, "--background", "--factory-startup", "--disable-autoexec", "--python", str(PROBE)]
-        elif python or importlib.util.find_spec("bpy"):
-            command = [python or sys.executable, "-P", str(PROBE)]
         else:
-            raise CannotRun(NO_WHEEL.format(*sys.version_info))
+            command = [python or blenders.python_with(version), "-P", str(PROBE)]
+        self.is_shared = not (executable or python) and command[0] == sys.executable  # with the harness
         self.timeout = timeout
         self._sandbox = sandbox
         self._token = secrets.token_hex(16)

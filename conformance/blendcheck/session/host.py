@@ -2,6 +2,7 @@
 
 import importlib.machinery
 import importlib.util
+import os
 import re
 import sys
 import time
@@ -15,7 +16,8 @@ from blendcheck.client.reply import parse_json
 from blendcheck.model.config import Config, HeaderFile
 from blendcheck.model.errors import CannotRun, Lost
 from blendcheck.model.jsontree import follow
-from blendcheck.model.requests.addon import Start
+from blendcheck.model.requests.addon import Interpreter, Libraries, Start, Started
+from blendcheck.sandbox import cache, environments
 from blendcheck.sandbox.child import Child
 from blendcheck.sandbox.namespaces import Isolation
 from blendcheck.sandbox.sandbox import Sandbox, find_program, why_not_isolated
@@ -31,16 +33,20 @@ class Host:
     def __init__(self, config: Config) -> None:
         addon = _locate_addon(config)
         self.config = config
+        self._environment = _environment(config)
         self.sandbox = Sandbox(_isolation(config, Path(addon["path"])))
         self._connection: Connection | None = None
         settings = config.blender
         try:
             ports = {name: self.sandbox.claim_port() for name in ("port", "port2")}
             self.variables = {**ports, "tmp": str(self.sandbox.work), "home": str(self.sandbox.home)}
+            if self._environment:
+                self.variables["project"] = str(self._environment.project)
             self.blender = Blender(
                 self.sandbox,
                 executable=settings.executable and self._program(settings.executable),
                 python=settings.python and self._program(settings.python),
+                version=next(iter(settings.version), None),
                 env=self._expand_all(settings.env),
                 timeout=max(config.timeout, 60),
             )
@@ -54,10 +60,14 @@ class Host:
         self._started = starter.submit(self._start, addon)
         starter.shutdown(wait=False)
 
+    def started(self) -> Started:
+        """Wait for the add-on to be up and the server to be launched."""
+        return self._started.result()
+
     def connect(self) -> Connection:
         """Wait for both to be up, and run the server's set-up calls."""
         if self._connection is None:
-            self._started.result()
+            self.started()
             server = self.config.server
             self._connection = Connection(self.sandbox, self.children, self.url, self._headers, self.config.timeout)
             self.blender.timeout = self.config.timeout
@@ -86,25 +96,42 @@ class Host:
         if self._connection:
             self._connection.close()
 
-    def _start(self, addon: dict[str, Any]) -> None:
+    def _start(self, addon: dict[str, Any]) -> Started:
         settings, server = self.config.blender, self.config.server
         variables = {"root": str(self.config.root), **self.variables}
         try:
+            self.blender.ask(Libraries(self.blender.is_shared, self._addon_packages()))
             started = self.blender.ask(
-                Start(**addon, hook=settings.start, variables=variables, background=settings.background)
+                Start(
+                    **addon,
+                    hook=settings.start,
+                    variables=variables,
+                    background=settings.background,
+                    restart=settings.restart,
+                )
             )
         except Lost as error:
             raise CannotRun(f"the add-on did not start (register() and `start` must return): {error}") from None
         self.blender_version: str = started["version"]
         if server.wait_for_addon:
             self._launch_server()
+        return started
+
+    def _addon_packages(self) -> str | None:
+        if not (requirements := self.config.blender.requirements):
+            return None
+        python, namespaces = self.blender.ask(Interpreter()), self.config.sandbox.namespaces
+        return str(environments.for_addon(python, requirements, namespaces=namespaces))
 
     def _launch_server(self) -> None:
         server = self.config.server
         if server.command:
             program, *arguments = server.command
-            command = [self._program(program), *map(self._argument, arguments)]
             env = self._expand_all(server.env)
+            if python := self._environment and self._environment.python:
+                program = program.replace("{python}", str(python))
+                env["PATH"] = os.pathsep.join([str(python.parent), env.get("PATH") or os.environ.get("PATH", "")])
+            command = [self._program(program), *map(self._argument, arguments)]
             cwd = self.config.resolve(self.expand(server.cwd)) if server.cwd else None
             self.children["the server"] = self.sandbox.spawn("the server", command, env, piped=not server.url, cwd=cwd)
 
@@ -162,6 +189,14 @@ def isolation_notice(config: Config) -> str | None:
     return None
 
 
+def _environment(config: Config) -> environments.Environment | None:
+    server = config.server
+    if not (server.project or server.requirements):
+        return None
+    project = config.resolve(server.project).resolve() if server.project else None
+    return environments.for_server(config.root, project, server.requirements, namespaces=config.sandbox.namespaces)
+
+
 def _isolation(config: Config, addon: Path) -> Isolation | None:
     if not config.sandbox.namespaces:
         return None
@@ -170,8 +205,16 @@ def _isolation(config: Config, addon: Path) -> Isolation | None:
     named = [
         config.root / config.expand(word) for word in (*command, server.cwd, blender.executable, blender.python) if word
     ]
+    built = [cache.folder()] if server.project or server.requirements or blender.requirements else []
     programs = [find_program(name) for name in command[:1]]
-    places = [config.root, addon, Path(sys.prefix), *named, *(path.parent for path in (*named, *programs) if path)]
+    places = [
+        config.root,
+        addon,
+        Path(sys.prefix),
+        *built,
+        *named,
+        *(path.parent for path in (*named, *programs) if path),
+    ]
     return Isolation(config.sandbox.network, [config.resolve(folder) for folder in config.sandbox.folders], places)
 
 

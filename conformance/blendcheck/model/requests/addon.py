@@ -8,6 +8,7 @@ from blendcheck.model.requests import Request
 
 class Started(TypedDict):
     version: str  # of Blender
+    module: str  # the add-on's name in `sys.modules`
 
 
 @dataclass
@@ -18,6 +19,20 @@ class Start(Request[Started]):
     hook: str | None
     variables: dict[str, Any]
     background: bool
+    restart: bool  # Run the hook again after each file load.
+
+
+@dataclass
+class Interpreter(Request[str]):
+    """The program of Blender's Python."""
+
+
+@dataclass
+class Libraries(Request[None]):
+    """Set what the add-on can import. `is_shared` says that this Python is the harness's own."""
+
+    is_shared: bool
+    folder: str | None
 
 
 @dataclass
