@@ -22,6 +22,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--blendcheck-only", action="store_true", help="collect the config's checks and nothing else")
     group.addoption("--blendcheck-config", metavar="FILE", help="the config (default: the one in pytest's rootdir)")
     group.addoption("--blendcheck-json", metavar="FILE", help="write the checks' report")
+    group.addoption("--blendcheck-blender-version", type=_version, metavar="X.Y", help="fetch and use this Blender")
     for flag, settings in FLAGS.items():
         group.addoption(f"--blendcheck-{flag}", **settings)
 
@@ -36,7 +37,22 @@ def pytest_configure(config: pytest.Config) -> None:
         if not any(isinstance(plugin, RunHooks) for plugin in config.pluginmanager.get_plugins()):
             hooks = RunHooks.from_pytest(config, next(iter(named), None))
             config.pluginmanager.register(hooks, "blendcheck-run")
-            config.stash[_USED] = hooks.config
+            _use(hooks.config, config)
+
+
+def _version(text: str) -> str:
+    from blendcheck.sandbox.blenders import version_argument
+
+    return version_argument(text)
+
+
+def _use(config: "Config", pytest_config: pytest.Config) -> "Config":
+    if version := pytest_config.getoption("blendcheck_blender_version"):
+        config.on_blender(version)
+    elif config.blender.version[1:]:
+        raise pytest.UsageError("the config names several Blenders: choose one with --blendcheck-blender-version")
+    pytest_config.stash[_USED] = config
+    return config
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
@@ -53,7 +69,7 @@ def blendcheck_session(pytestconfig: pytest.Config) -> Iterator["Session"]:
     from blendcheck.run.hooks import find_config
     from blendcheck.session.session import Session
 
-    config = pytestconfig.stash[_USED] = find_config(pytestconfig)
+    config = _use(find_config(pytestconfig), pytestconfig)
     session = Session(config)
     yield session
     session.close()

@@ -57,6 +57,20 @@ class Project:
         self.scratch.mkdir()
         self.prefix = ()
         self.env = os.environ | {"TMPDIR": str(self.scratch), "BLENDCHECK_TEST_SECRET": "1"}
+        self.env["BLENDCHECK_CACHE"] = f"{folder}-cache"
+
+    def assemble(self, start, front):
+        """Make it a server's folder with no config, from an add-on and a front in specimens/shapes."""
+        shapes = SPECIMENS / "shapes"
+        shutil.copy(shapes / "relay.py", self.folder)
+        if front:
+            shutil.copy(shapes / "fronts" / f"{front}.py", self.folder / "server.py")
+        if start:
+            (self.folder / "shape").mkdir()
+            shutil.copy(shapes / "starts" / f"{start}.py", self.folder / "shape" / "__init__.py")
+            for name in ("bridge.py", "relay.py")[: 1 if front else 2]:
+                shutil.copy(shapes / name, self.folder / "shape")
+        return self
 
     def configure(self, extra="", *, tools="correct", server=None, blender="", addon=SPECIMENS / "zoo", top=""):
         front = f"command = ['{{python}}', '{SPECIMENS / 'front.py'}']\nenv = {{ ZOO_PORT = '{{port}}' }}"
@@ -76,7 +90,7 @@ class Project:
         return self
 
     def start(self, *arguments, module="blendcheck"):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen(
             [*self.prefix, sys.executable, "-m", module, *map(str, arguments)], cwd=self.folder, env=self.env, **pipes
         )

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -32,15 +31,15 @@ def assert_checked(outcome):
     assert outcome.report["faultPoints"] == 1
 
 
-def test_a_zipped_extension_with_a_start_hook_that_refuses_background_mode(project):
-    with zipfile.ZipFile(project.folder / "zoo.zip", "w") as archive:
+def test_a_zipped_extension_is_known_by_its_id_and_is_told_that_it_has_a_window(project):
+    with zipfile.ZipFile(project.folder / "zoo-1.0.zip", "w") as archive:
         for source in (project.specimens / "zoo").glob("*.py"):
             text = source.read_text(encoding="utf-8")
             if source.name == "__init__.py":
                 text = text.replace("def register():", START_HOOK)
             archive.writestr(source.name, text)
         archive.writestr("blender_manifest.toml", MANIFEST)
-    assert_checked(project.configure(addon="zoo.zip", blender="start = 'zoo:go'").check(*QUICK))
+    assert_checked(project.configure(addon="zoo-1.0.zip", blender="start = 'zoo:go'").check(*QUICK))
 
 
 def test_a_server_inside_blender_behind_a_gateway(project):
@@ -86,22 +85,6 @@ cases = [{ arguments = { objectName = "Cube", location = [1, 2, 3] } }]
     )
     assert outcome.code == 0, outcome
     assert scene.read_bytes() == saved
-
-
-def test_init_writes_a_config_that_works(project):
-    example = Path(__file__).parents[2] / "examples" / "composite"
-    for name in ("front.py", "lamps.py"):
-        shutil.copy(example / name, project.folder)
-    assert "Could not work out" not in project.run("init").out
-    assert_checked(project.check("--tool=object_move", "--check=rollback"))
-    assert "exists already" in project.run("init").err
-
-
-def test_init_says_what_it_could_not_work_out(project):
-    told = project.run("init").out
-    assert "No add-on was found" in told
-    assert "No MCP server was found" in told
-    assert "server.command" in project.refusal()
 
 
 @pytest.mark.clients

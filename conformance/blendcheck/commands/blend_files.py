@@ -11,6 +11,7 @@ from blendcheck.model.requests import Answer, Request
 from blendcheck.model.requests.files import Read, Version
 from blendcheck.model.text import printable
 from blendcheck.reports.output import write_text
+from blendcheck.sandbox.blenders import version_argument
 from blendcheck.sandbox.sandbox import Sandbox
 from blendcheck.session.blender import Blender, ProbeError
 
@@ -22,17 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     blender = parser.add_mutually_exclusive_group()
     blender.add_argument("--blender", metavar="EXECUTABLE", help="the Blender to use (default: the installed bpy)")
     blender.add_argument("--python", metavar="PYTHON", help="a Python that has the bpy to use")
-    blender.add_argument("--blender-version", type=version, metavar="X.Y", help="the Blender to fetch and use")
-
-
-def version(text: str) -> str:
-    """The type of a --blender-version option."""
-    from blendcheck.model.config import blender_version
-
-    try:
-        return blender_version(text)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
+    blender.add_argument("--blender-version", type=version_argument, metavar="X.Y", help="the Blender to fetch and use")
 
 
 def examine(options: argparse.Namespace, files: list[Path], request: Request[Answer]) -> tuple[Answer, dict[str, Any]]:

@@ -9,12 +9,13 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from blendcheck.commands import init
 from blendcheck.model.errors import CannotRun
 from blendcheck.model.options import FLAGS, Options
 from blendcheck.model.report import Report, Result
 from blendcheck.model.text import printable
 from blendcheck.reports.output import FORMATS, write_reports, write_text
-from blendcheck.sandbox import cores
+from blendcheck.sandbox import blenders, cores
 
 if TYPE_CHECKING:
     from blendcheck.model.config import Config
@@ -35,6 +36,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--tx", action="append", default=[], metavar="SPEC", help="add a pytest-xdist worker, such as socket=HOST:PORT"
     )
+    parser.add_argument(
+        "--blender-version",
+        action="append",
+        default=[],
+        type=blenders.version_argument,
+        metavar="X.Y",
+        help="fetch and use this Blender (repeat it for one report across versions)",
+    )
+    init.add_consent(parser)
     parser.add_argument("--save-cases", type=Path, metavar="FILE", help="write the generated cases as config")
     parser.add_argument("-v", "--verbose", action="store_true", help="print every finding, however many there are")
     for name in FORMATS:
@@ -42,22 +52,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from blendcheck.model.config import find
-    from blendcheck.sandbox.sandbox import Sandbox
-    from blendcheck.session.host import Host, isolation_notice
-
     started = time.perf_counter()
-    config = find(arguments.config, reference=arguments.reference)
     if arguments.save_cases and arguments.save_cases.exists():
         raise CannotRun(f"{arguments.save_cases} exists: --save-cases only writes a new file")
-    workers = [*arguments.tx, *(cores.worker_specs(arguments.workers) if arguments.workers > 1 else [])]
-    with ExitStack() as stack:
-        host = None if workers else stack.enter_context(closing(Host(config)))  # Blender starts while pytest loads.
-        scratch = host.sandbox if host else stack.enter_context(Sandbox())
-        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = str(scratch.root / "hypothesis")  # and not the user's folder
-        if notice := isolation_notice(config):
-            print(notice, file=sys.stderr)
-        report = _run_items(config, Options.parsed(arguments), host, workers)
+    config = _config(arguments)
+    versions = list(dict.fromkeys(arguments.blender_version or config.blender.version))
+    if versions[1:] and (arguments.update_baseline or arguments.update_snapshots):
+        raise CannotRun("a baseline or a golden is written from one Blender: name it with one --blender-version")
+    reports: list[Report] = []
+    for version in versions or [None]:
+        is_named = bool(arguments.blender_version or versions[1:])
+        reports.append(_run_on(version if is_named else None, config, arguments, is_first=not reports))
+        if reports[-1].get("interrupted"):
+            break
+    report = reports[0]
+    if reports[1:]:
+        from blendcheck.commands.versions import differences, merge
+
+        report = merge(reports)
+        print(differences(reports), end="\n\n")
     if arguments.fault is not None and not report["faultPoints"]:
         raise CannotRun(f"--fault {arguments.fault}: no selected call has a fault point of that number")
     report["seconds"] = round(time.perf_counter() - started, 2)
@@ -75,11 +88,44 @@ def run(arguments: argparse.Namespace) -> int:
     if report.get("interrupted"):
         raise KeyboardInterrupt
     if arguments.save_cases:
-        write_text(arguments.save_cases, _cases_as_config(report))
+        from blendcheck.cases.saved import as_config
+
+        write_text(arguments.save_cases, as_config(report, config))
     return int(matrix.has_failed(report))
 
 
-def _run_items(config: "Config", options: Options, host: "Host | None", workers: list[str]) -> Report:
+def _config(arguments: argparse.Namespace) -> "Config":
+    from blendcheck.commands.discovery.remembered import find_or_work_out
+    from blendcheck.model.config import find
+
+    if arguments.reference:
+        return find(reference=True)
+    return find_or_work_out(arguments.config, next(iter(arguments.blender_version), None), is_allowed=arguments.yes)
+
+
+def _run_on(version: str | None, config: "Config", arguments: argparse.Namespace, *, is_first: bool) -> Report:
+    """Run the checks on one Blender: `version`, or else the one that the config leads to."""
+    from blendcheck.sandbox.sandbox import Sandbox
+    from blendcheck.session.host import Host, isolation_notice
+
+    if version:
+        config.on_blender(version)
+    workers = [*arguments.tx, *(cores.worker_specs(arguments.workers) if arguments.workers > 1 else [])]
+    with ExitStack() as stack:
+        host = None if workers else stack.enter_context(closing(Host(config)))  # Blender starts while pytest loads.
+        scratch = host.sandbox if host else stack.enter_context(Sandbox())
+        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = str(scratch.root / "hypothesis")  # and not the user's folder
+        if is_first and (notice := isolation_notice(config)):
+            print(notice, file=sys.stderr)
+        report = _run_items(config, Options.parsed(arguments), host, workers, version)
+    for found in (found for result in report["results"] for found in result["findings"] if version):
+        found["rerun"] += f" --blender-version {version}"
+    return report
+
+
+def _run_items(
+    config: "Config", options: Options, host: "Host | None", workers: list[str], version: str | None
+) -> Report:
     import pytest
 
     from blendcheck.run.hooks import RunHooks
@@ -87,12 +133,19 @@ def _run_items(config: "Config", options: Options, host: "Host | None", workers:
     run = RunHooks(config, options, host)
     run.on_progress = _Progress()
     arguments = [
-        *(f"--config-file={os.devnull}", f"--rootdir={config.root}", "--noconftest", "--disable-plugin-autoload"),
-        f"--confcutdir={config.root}",  # Otherwise pytest lists the folders above it, which may be forbidden.
+        *(
+            f"--config-file={os.devnull}",
+            f"--rootdir={config.path.parent}",
+            "--noconftest",
+            "--disable-plugin-autoload",
+        ),
+        f"--confcutdir={config.path.parent}",  # Otherwise pytest lists the folders above, which may be forbidden.
         *(f"-pno:{name}" for name in UNUSED_PLUGINS.split()),
         *("-pblendcheck.plugin", "--assert=plain", "--capture=no"),
         *("--blendcheck-only", f"--blendcheck-config={config.path}", *options.flags("--blendcheck-")),
     ]
+    if version:
+        arguments += [f"--blendcheck-blender-version={version}"]
     if workers:
         arguments += [
             "-pxdist.plugin",
@@ -134,20 +187,3 @@ class _Progress:
         elif tool not in self._announced:
             self._announced.add(tool)
             print(f"[{done}/{total}] {tool}", file=sys.stderr)
-
-
-def _cases_as_config(report: Report) -> str:
-    import tomli_w
-
-    tables = {
-        tool["name"]: {"cases": generated}
-        for tool in report["tools"]
-        if (
-            generated := [
-                {**case, "name": case["fixture"], "variants": True}
-                for case in tool["cases"]
-                if case["name"] == "generated"
-            ]
-        )
-    }
-    return tomli_w.dumps({"tools": tables})

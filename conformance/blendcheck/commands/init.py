@@ -1,30 +1,24 @@
-"""`blendcheck init`: writes a config for the server in this folder."""
+"""`blendcheck init`: works out a config for the server in this folder, and writes it."""
 
 import argparse
-import textwrap
 from pathlib import Path
 
 from blendcheck.model.errors import CannotRun
 from blendcheck.model.text import printable
 
-DIALECT = """
-# Without any key here, failures are recognised by isError and by the usual fields.
-[dialect]
-# error = "error"        # the field that is set on failure
-# error_text = "^Error"  # or, for prose, a pattern that marks one
-# code = "kind"          # the field with the error code
-# names = "result"       # the table that holds returned names
-"""
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", nargs="?", type=Path, default=Path(), help="the server's folder (default: this one)")
+    add_consent(parser)
+
+
+def add_consent(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--yes", action="store_true", help="try the project's programs even without namespaces")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    import tomli_w
-
-    from blendcheck.commands.survey import survey
+    from blendcheck.commands.discovery.draft import as_toml
+    from blendcheck.commands.discovery.search import Search
     from blendcheck.model.config import FILE_NAME
     from blendcheck.reports.output import write_text
 
@@ -33,12 +27,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise CannotRun(f"{arguments.folder} is not a folder")
     if path.exists():
         raise CannotRun(f"{path} exists already; edit it, or move it away first")
-    found = survey(arguments.folder.resolve())
-    notes = [line for doubt in found.doubts for line in textwrap.wrap(f"TODO: {printable(doubt)}", 110)]
-    tables = tomli_w.dumps({"server": found.server, "blender": found.blender})
-    write_text(path, "".join(f"# {line}\n" for line in notes) + tables + ("" if found.has_envelope else DIALECT))
-    print(f"Wrote {path}:\n\n{tables}")
-    for doubt in found.doubts:
-        print(f"Could not work out: {printable(doubt)}")
-    print("Review it, then run: blendcheck check")
+    text = as_toml(Search(arguments.folder.resolve()).run(is_allowed=arguments.yes))
+    write_text(path, text)
+    print(f"The server and the add-on met with this config, which is now in {path}:\n")
+    print(*map(printable, text.splitlines()), "", "Next: blendcheck check", sep="\n")
     return 0

@@ -18,11 +18,12 @@ from pydantic import (
     model_validator,
 )
 
-from blendcheck.model.case import Case, Command, Dialect, Gateway, Table, ToolSettings
+from blendcheck.model.case import Case, Command, Dialect, Gateway, Table, ToolSettings, whole_of
 from blendcheck.model.errors import CannotRun
 from blendcheck.model.text import printable, suggest
 
 FILE_NAME = "blendcheck.toml"
+WORKED_OUT_NAME = "blendcheck-worked-out.toml"
 MAX_BYTES = 10_000_000
 PLACEHOLDERS = ("{root}", "{python}", "{port}", "{port2}", "{tmp}", "{home}", "{project}")
 
@@ -137,6 +138,11 @@ class Config(Table):
     def root(self) -> Path:
         return (self._path.parent / self.folder).resolve() if self.folder else self._path.parent
 
+    @property
+    def is_worked_out(self) -> bool:
+        """Whether it is the one that `check` keeps in the cache for a folder that has none."""
+        return self._path.name == WORKED_OUT_NAME
+
     def on_blender(self, version: str) -> None:
         """Use this Blender, whichever the file names."""
         self.blender = self.blender.model_copy(update={"version": [version], "executable": None, "python": None})
@@ -150,9 +156,12 @@ class Config(Table):
         return re.sub(r"\{(\w+)\}", lambda match: str(values.get(match[1], match[0])), text)
 
     def settings(self, tool: str) -> ToolSettings:
-        """A tool's own table, else the first whose name is a pattern that matches."""
-        matching = (table for pattern, table in self.tools.items() if fnmatch.fnmatchcase(tool, pattern))
-        return self.tools.get(tool) or next(matching, None) or ToolSettings()
+        """A tool's own table, else the first whose name is a pattern that matches. An operation can use its tool's."""
+        for name in (tool, whole_of(tool)):
+            matching = (table for pattern, table in self.tools.items() if fnmatch.fnmatchcase(name, pattern))
+            if table := self.tools.get(name) or next(matching, None):
+                return table
+        return ToolSettings()
 
     def fixtures(self) -> dict[str, Path]:
         """Every scene that a case can name, the user's first."""

@@ -1,5 +1,6 @@
 """Finds a Python that has a given Blender as its `bpy` package, and fetches both if need be."""
 
+import argparse
 import importlib.util
 import sys
 from pathlib import Path
@@ -15,6 +16,16 @@ OTHER_WAYS = (
     "Wheels exist for x86-64 Linux, Windows and Apple silicon. To use a Blender of your own, set `executable` or "
     "`python` under [blender] (--blender or --python for diff and snapshot)."
 )
+
+
+def version_argument(text: str) -> str:
+    """The type of a --blender-version option."""
+    from blendcheck.model.config import blender_version
+
+    try:
+        return blender_version(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def numbers(version: str) -> tuple[int, ...]:

@@ -58,7 +58,7 @@ def pip_install(python: str | Path, *arguments: str) -> list[str]:
 def build(purpose: str, commands: Sequence[Sequence[str]], folder: Path, cwd: Path, *, namespaces: bool) -> None:
     """Run commands that have the network, and can change only `folder` and the store of downloads."""
     downloads = cache.folder() / "downloads"
-    downloads.mkdir(exist_ok=True)
+    downloads.mkdir(parents=True, exist_ok=True)
     env = {
         "NPM_CONFIG_USERCONFIG": str(Path.home() / ".npmrc"),
         "XDG_CONFIG_HOME": os.environ.get("XDG_CONFIG_HOME") or str(Path.home() / ".config"),

@@ -137,11 +137,11 @@ class Host:
 
     def _headers(self) -> dict[str, str]:
         return {
-            name: self.expand(value) if isinstance(value, str) else self._read_header(name, value)
+            name: self.expand(value) if isinstance(value, str) else self.read_header(name, value)
             for name, value in self.config.server.headers.items()
         }
 
-    def _read_header(self, name: str, source: HeaderFile) -> str:
+    def read_header(self, name: str, source: HeaderFile) -> str:
         """Read the file as the children see it, since one of them may have written it."""
         path = self.config.resolve(self.expand(source.file))
         deadline = time.monotonic() + min(self.config.timeout, HEADER_SECONDS)

@@ -31,6 +31,14 @@ ADVICE = (
 )
 
 
+class NoProof(CannotRun):
+    """No call is known to be harmless. `example` names a tool that looks so."""
+
+    def __init__(self, example: str, message: str) -> None:
+        super().__init__(message)
+        self.example = example
+
+
 class _Call(NamedTuple):
     tool: Tool
     arguments: dict[str, Any]
@@ -53,7 +61,7 @@ def proven(host: Host, tools: Collection[Tool]) -> Host:
 
 def _prove(host: Host, calls: Iterator[_Call], tools: Collection[Tool]) -> None:
     host.connect()
-    wiring = _settled(host)
+    wiring = settled(host)
     if wiring.is_inside_blender:
         return
     if wiring.strangers and not wiring.links:
@@ -67,19 +75,20 @@ def _prove(host: Host, calls: Iterator[_Call], tools: Collection[Tool]) -> None:
         host.blender.ask(Mark(None))
         if marker in answer.everything or (waited and not wiring.strangers):
             return
-        if wiring.strangers or (_is_about_the_scene(call.tool) and (answer.ok or not is_sealed)):
+        if wiring.strangers or (is_about_the_scene(call.tool) and (answer.ok or not is_sealed)):
             sign = sign or f"{call.tool.name} answered without it: {answer.summary()}"
             if not is_sealed:
                 break
     if sign or (wiring.elsewhere and not wiring.has_met):
         raise _wrong_blender(wiring, sign or "")
     if not (is_sealed or wiring.links):
-        readers = (tool.name for tool in tools if _is_about_the_scene(tool) and not tool.required)
+        readers = (tool.name for tool in tools if is_about_the_scene(tool) and not tool.required)
         example = printable(clip(min(readers, key=len, default="get_scene_info")))
-        raise CannotRun(
+        raise NoProof(
+            example,
             f"cannot tell which Blender the server talks to. {wiring.describe()}\n"
             "Until that is known, only tools that declare readOnlyHint are called. Name a call that only reads the "
-            f'scene under [server], such as proof = {{ command = "{example}" }}.'
+            f'scene under [server], such as proof = {{ command = "{example}" }}.',
         )
 
 
@@ -88,7 +97,7 @@ def _wrong_blender(wiring: Wiring, sign: str) -> CannotRun:
     return CannotRun("\n".join(printable(line) for line in lines if line))
 
 
-def _settled(host: Host) -> Wiring:
+def settled(host: Host) -> Wiring:
     """Wait until the add-on listens, or has connected to the server."""
     started = time.monotonic()
     while True:
@@ -136,7 +145,7 @@ def _calls(host: Host, tools: Collection[Tool]) -> Iterator[_Call]:
             raise CannotRun(f"{config.path}: server.proof: the server has no tool {named.command!r}")
         yield _Call(tool, host.expand(named.params))
     allowed = [tool for tool in tools if not config.settings(tool.name).skip and reads(tool.words)]
-    for tool in sorted(allowed, key=lambda tool: (not _is_about_the_scene(tool), len(tool.required))):
+    for tool in sorted(allowed, key=lambda tool: (not is_about_the_scene(tool), len(tool.required))):
         is_declared = tool.hint("readOnly") is True and not tool.hint("openWorld")
         if is_declared or (is_sealed and tool.seems_read_only):
             yield _Call(tool, dict.fromkeys(tool.required, absent))
@@ -147,5 +156,5 @@ def _calls(host: Host, tools: Collection[Tool]) -> Iterator[_Call]:
             yield from (_Call(tool, host.expand(case.arguments)) for case in settings.cases[:1] if not settings.skip)
 
 
-def _is_about_the_scene(tool: Tool) -> bool:
+def is_about_the_scene(tool: Tool) -> bool:
     return reads(tool.words) and bool(tool.subject and tool.subject.name in ("object", "scene"))

@@ -1,0 +1,117 @@
+"""Checks ten public servers with no config, each from its own source folder.
+
+    python benchmarks/corpus.py                    # every check on all ten
+    python benchmarks/corpus.py --sample 4         # only `undo-step`, on four tools of each
+    python benchmarks/corpus.py NAME OTHER==1.2    # some of them, or any other package
+
+Sources go to build/peers/NAME/src, reports to build/peers/NAME.json and .html, and output to NAME.log. The servers
+are other people's code, so this refuses to run where there are no namespaces.
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing, redirect_stderr
+from pathlib import Path
+
+from blendcheck.cases import hazards
+from blendcheck.commands.discovery.remembered import config_for
+from blendcheck.model.errors import CannotRun
+from blendcheck.sandbox import installers
+from blendcheck.sandbox.sandbox import why_not_isolated
+from blendcheck.session.session import Session
+
+PEERS = Path(__file__).resolve().parents[1] / "build" / "peers"
+BLENDER = "5.2"
+SLOW = {"render", "capture", "bake"}
+CORPUS = {
+    "blender-bridge": "0.5.6",
+    "blender-mcp-server": "0.2.0",
+    "blender-mcp-ultra": "3.2.0",
+    "blender-studio-pro-mcp": "1.1.0",
+    "blenderlens-mcp": "0.2.0",
+    "blenderwright": "3.1.0",
+    "blendrelay-mcp": "0.7.3",
+    "dcc-mcp-blender": "0.2.26",
+    "frugal-blender-mcp": "0.2.0",
+    "mcp-for-blender": "2.2.4",
+}
+
+
+def fetch(name, version):
+    """Unpack a package's source archive. pip runs its build code to read its metadata, so it runs in a sandbox."""
+    source = PEERS / name / "src"
+    if source.is_dir():
+        return source
+    source.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=source.parent) as temporary:
+        folder = Path(temporary)
+        pip = [installers.uv(), "tool", "run", f"--python={sys.executable}", "pip", "download", "--no-deps"]
+        command = [*pip, "--ignore-requires-python", f"--no-binary={name}", f"{name}=={version}"]
+        installers.build(f"download {name}", [command], folder, folder, namespaces=True)
+        (archive,) = folder.iterdir()
+        shutil.unpack_archive(archive, folder / "unpacked", filter="data")
+        next((folder / "unpacked").iterdir()).rename(source)
+    return source
+
+
+def sample(source, size):
+    """Options that pick tools spread evenly over those whose names say that they change something."""
+    config = config_for(source, BLENDER, is_allowed=False)
+    config.on_blender(BLENDER)
+    with closing(Session(config)) as session:
+        safe = [tool for tool in session.tools.values() if not (hazards.of(tool) or SLOW & set(tool.words))]
+    names = [tool.name for tool in safe if tool.may_change] or [tool.name for tool in safe]
+    return ["--check=undo-step", *(f"--tool={name}" for name in names[:: max(1, len(names) // size)][:size])]
+
+
+def check(name, version, size):
+    """One line on how the run went."""
+    report, log = PEERS / f"{name}.json", PEERS / f"{name}.log"
+    report.unlink(missing_ok=True)
+    source = fetch(name, version)
+    options = [f"--blender-version={BLENDER}", f"--json={report}"]
+    with log.open("w") as output:
+        with redirect_stderr(output):
+            options += sample(source, size) if size else ["-n2", f"--html={PEERS / name}.html"]
+        output.flush()
+        command = [sys.executable, "-m", "blendcheck", "check", *options]
+        subprocess.run(command, cwd=source, stdout=output, stderr=output)
+    if not report.exists():
+        raise CannotRun(f"see {log}")
+    found = json.loads(report.read_text())
+    tools = [tool for tool in found["tools"] if "skipped" not in tool]
+    exercised, changing = (sum(bool(tool[key]) for tool in tools) for key in ("exercised", "changes"))
+    if not exercised:
+        raise CannotRun(f"no tool was exercised: see {log}")
+    return f"{len(found['toolNames'])} tools, {len(tools)} tried, {exercised} exercised, {changing} changed the scene"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("servers", nargs="*", default=list(CORPUS), metavar="NAME[==VERSION]")
+    parser.add_argument("--sample", type=int, metavar="N", help="run only `undo-step`, on N tools of each")
+    options = parser.parse_args()
+    if reason := why_not_isolated():
+        sys.exit(f"There are no namespaces here: {reason}")
+    ran = 0
+    for name, _, version in (server.partition("==") for server in options.servers):
+        if not (version or name in CORPUS):
+            parser.error(f"{name} is not in the corpus, so it needs a version")
+        started = time.monotonic()
+        try:
+            outcome = check(name, version or CORPUS[name], options.sample)
+            ran += 1
+        except CannotRun as error:
+            outcome = f"DID NOT RUN: {error}"
+        print(f"{name:24} {time.monotonic() - started:4.0f} s  {outcome}", flush=True)
+    print(f"{ran} of {len(options.servers)} ran with no config")
+    return ran < len(options.servers)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,140 @@
+"""Pairs each way to start the add-on with each way to start the server, until two provably meet."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from blendcheck.commands.discovery import addons, bridges, endpoints, fronts, hidden_tools, meeting, sources
+from blendcheck.commands.discovery.bridges import Bridge
+from blendcheck.commands.discovery.draft import Draft, as_toml, merged
+from blendcheck.commands.discovery.fronts import Front
+from blendcheck.commands.discovery.trials import Exhausted, Trials
+from blendcheck.model.errors import CannotRun
+from blendcheck.model.text import printable
+from blendcheck.sandbox.sandbox import why_not_isolated
+from blendcheck.session.reach import settled
+
+LIKELY = 3  # A front with more doubt than this is tried only after the add-on has been asked whether it speaks MCP.
+WHAT_TO_SET = (
+    "Write a blendcheck.toml: `addon` and `start` under [blender] say how the bridge starts, `command` or `url` under "
+    "[server] how the server does, and `env` gives both the same {port}."
+)
+
+
+class Search:
+    def __init__(self, root: Path, blender_version: str | None = None) -> None:
+        """It reads the project, and runs nothing yet."""
+        self.sources, zips = sources.read(root)
+        self._addons = addons.propose(root, self.sources, zips)
+        self._fronts = fronts.propose(root, self.sources)
+        self._trials = Trials(root, blender_version)
+        self._opt_outs = sources.opt_outs(self.sources.values())
+        self._unstartable: list[Draft] = []
+        self._closest: Draft = {}
+
+    def run(self, *, is_allowed: bool, earlier: Draft | None = None) -> Draft:
+        """A config that has been seen to work. `earlier` worked once, and is tried first."""
+        if not self._addons:
+            raise CannotRun(self._without_addon())
+        self._get_leave(is_allowed)
+        with suppress(Exhausted):
+            with suppress(meeting.NoServer):
+                if earlier and (
+                    met := meeting.confirm(self._trials, "the config that worked before", self._quiet(earlier))
+                ):
+                    return met.draft
+            for met in self._meetings():
+                return self._widened(met)
+        raise CannotRun(self._failure())
+
+    def _get_leave(self, is_allowed: bool) -> None:
+        if is_allowed or not (reason := why_not_isolated()):
+            return
+        names = [addon.path.as_posix() for addon in self._addons] + [front.label for front in self._fronts]
+        risk = printable(
+            f"There are no namespaces here ({reason}). To work out a config, blendcheck would build this project and "
+            f"run these, with your files and network in their reach: {', '.join(names)}."
+        )
+        if not meeting.agrees(f"{risk} Go on?"):
+            raise CannotRun(f"nothing was run. {risk} To agree, pass --yes. Or write a blendcheck.toml yourself.")
+
+    def _meetings(self) -> Iterator[meeting.Met]:
+        for addon in self._addons:
+            outside = {path: text for path, text in self.sources.items() if path not in addon.sources}
+            told = outside if sources.mention(outside, fronts.SPEAKS_MCP) else self.sources
+            for bridge in bridges.find(self._trials, addon, self._opt_outs):
+                ports = {"env": sources.port_variables(told, "{port}") if bridge.takes_a_port else {}}
+                for front in (front for front in self._fronts if front.doubt <= LIKELY):
+                    yield from self._pair(front, bridge, ports)
+                yield from self._inside(bridge)
+                for front in (front for front in self._fronts if front.doubt > LIKELY):
+                    yield from self._pair(front, bridge, ports)
+
+    def _pair(self, front: Front, bridge: Bridge, ports: Draft) -> Iterator[meeting.Met]:
+        """Only a server that did not start is tried in another environment, or in its project's folder."""
+        for way in (way for plain in front.ways for way in (plain, {"cwd": "."} | plain)):
+            server = merged(way, ports)
+            if server in self._unstartable:
+                continue
+            try:
+                yield from self._confirm(f"{front.label} with {bridge.label}", server, bridge)
+                return
+            except meeting.NoServer:
+                self._unstartable.append(server)
+                if "cannot build" in self._trials.failures[-1]:
+                    self._unstartable.append({"cwd": "."} | server)
+
+    def _inside(self, bridge: Bridge) -> Iterator[meeting.Met]:
+        alone = {"server": bridges.NO_SERVER, "blender": bridge.settings}
+        with suppress(CannotRun, meeting.NoServer):
+            if not bridge.ports:
+                return
+            with self._trials.host(f"MCP inside {bridge.label}", alone) as host:
+                host.started()
+                server = endpoints.find(host, settled(host).addon_ports)
+            if server:
+                yield from self._confirm(server["url"], server, bridge)
+            else:
+                self._trials.failed("it does not speak MCP itself")
+
+    def _confirm(self, label: str, server: Draft, bridge: Bridge) -> Iterator[meeting.Met]:
+        draft = self._quiet({"server": server, "blender": bridge.settings})
+        self._closest = self._closest or draft
+        if met := meeting.confirm(self._trials, label, draft):
+            yield met
+
+    def _quiet(self, draft: Draft) -> Draft:
+        sides = ["blender", *["server"] * ("command" in draft["server"])]
+        return merged(draft, {side: {"env": self._opt_outs} for side in sides})
+
+    def _widened(self, met: meeting.Met) -> Draft:
+        with suppress(Exhausted, meeting.NoServer):
+            wider = hidden_tools.opened(self._trials, met.draft, self.sources, met.listed)
+            if wider != met.draft:
+                return (meeting.confirm(self._trials, "the server with all its tools", wider) or met).draft
+        return met.draft
+
+    def _without_addon(self) -> str:
+        return self._own_blender() or (
+            f"no config, and no Blender add-on in {self._trials.root}: no file has a `bl_info` or a `register()`, and "
+            f"there is no blender_manifest.toml. Run this in the server's folder, or name a config with --config."
+            f"\n{WHAT_TO_SET}"
+        )
+
+    def _own_blender(self) -> str:
+        if not (self._fronts and (file := fronts.starts_its_own_blender(self.sources))):
+            return ""
+        return (
+            f"this server starts a Blender of its own, in {printable(file.as_posix())}. blendcheck can only check "
+            "one that talks to an add-on in a running Blender: a new Blender for each call has no undo history. "
+            "If it has such a mode, choose that under [server] `env`. `blendcheck score -- COMMAND` works without one."
+        )
+
+    def _failure(self) -> str:
+        lines = ["could not work out a config. These failed:", *self._trials.failures]
+        lines += ["No MCP server was found among the project's scripts."] * (not self._fronts)
+        lines += [f"It may be that {note}" for note in [self._own_blender()] if note]
+        lines.append(WHAT_TO_SET)
+        if self._closest:
+            lines += ["The likeliest was:", "", *map(printable, as_toml(self._closest).splitlines())]
+        return "\n".join(lines)
