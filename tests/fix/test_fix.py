@@ -48,7 +48,7 @@ def test_it_reports_what_cleared(fixed):
     cleared, failures = re.search(r"clears (\d+) of (\d+) failures", fixed[1]).groups()
     assert int(cleared) == int(failures) >= 5
     assert "Nothing new fails." in fixed[1]
-    assert "4 successful calls changed the same data as before." in fixed[1]
+    assert "5 successful calls changed the same data as before." in fixed[1]
 
 
 def test_the_patch_adds_the_file_and_wraps_the_dispatcher(fixed):

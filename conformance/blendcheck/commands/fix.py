@@ -3,8 +3,10 @@
 import argparse
 import os
 import shlex
+import shutil
 import sys
 import tempfile
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +18,7 @@ from blendcheck.model.errors import CannotRun
 from blendcheck.model.options import FLAGS, Options
 from blendcheck.model.report import Result
 from blendcheck.model.text import count, printable
+from blendcheck.run.progress import bar
 
 NARROWING = ("tool", "check", "seed", "chain-steps")
 MAX_ROWS, MAX_NAMES = 12, 4
@@ -92,10 +95,14 @@ def _rows(results: list[Result]) -> Iterator[str]:
 
 
 class _Progress:
-    """One line that updates on a terminal; elsewhere, a line for each stage."""
+    """On a terminal, a bar for each stage. Elsewhere, a line for each."""
+
+    _started = 0.0
 
     def __call__(self, stage: str, done: int, total: int, name: str) -> None:
         if sys.stderr.isatty():
-            print(f"\r\x1b[K{stage} [{done}/{total}] {printable(name)[:50]}", end="", file=sys.stderr, flush=True)
+            self._started = self._started if done else time.monotonic()
+            line = f"{stage} {bar(max(done, 1), total, time.monotonic() - self._started, printable(name))}"
+            print(f"\r\x1b[K{line[: shutil.get_terminal_size().columns - 1]}", end="", file=sys.stderr, flush=True)
         elif not done:
             print(f"{stage}: {total} to do", file=sys.stderr)

@@ -143,7 +143,11 @@ def _needs_no_transaction(session: Session, seen: Observation) -> bool:
 
 
 def _sets_context(seen: Observation) -> bool:
-    """An exporter may leave edit mode too, but a tool that is there to leave it does so last."""
+    """Whether a call that changed no data is there to set the mode or the selection of objects."""
+    points = seen.trace["points"]
+    if seen.after.mode == "OBJECT" and any("EDIT" in point["values"] for point in points):
+        return False  # It goes to edit mode by itself, where it found nothing to do.
     if seen.before.mode == "OBJECT":
         return bool(seen.changes)
-    return seen.before.mode != seen.after.mode and any("mode" in point["name"] for point in seen.trace["points"][-1:])
+    # An exporter may leave edit mode too, but not as the last thing that it does.
+    return seen.before.mode != seen.after.mode and any("mode" in point["name"] for point in points[-1:])

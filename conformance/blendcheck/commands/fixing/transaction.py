@@ -307,8 +307,12 @@ def _push(label: str) -> None:
 
 
 def _move(direction: str) -> None:
-    with _preferences(use_global_undo=True):
-        _do(getattr(bpy.ops.ed, direction))
+    _LastStep.is_own_move = True
+    try:
+        with _preferences(use_global_undo=True):
+            _do(getattr(bpy.ops.ed, direction))
+    finally:
+        _LastStep.is_own_move = False
 
 
 def _push_temporary(label: str, is_global: bool = True) -> None:
@@ -637,10 +641,13 @@ class _LastStep:
     """What the last of the redo steps holds. It is empty if that is not known, or if some are sculpt or paint steps."""
 
     datablocks: frozenset[int] = frozenset()
+    is_own_move = False
 
 
 @bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def _note_last_step(*_: Any) -> None:
+    if _LastStep.is_own_move:
+        return
     active = bpy.context.view_layer.objects.active
     if active and active.mode not in _EXACT_MODES:
         _LastStep.datablocks = frozenset()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from blendcheck.cases.cases import Cases
 from blendcheck.commands.fixing.locate import BY_HAND, Dispatcher, find_dispatcher
 from blendcheck.commands.fixing.patch import edited_files
 from blendcheck.model.case import Case
@@ -59,11 +60,13 @@ def try_patch(config: Config, options: Options, progress: Progress) -> Trial:
     addon = _source_of(config)
     load_plugins(config)
     with closing(Session(config)) as session:
+        cases = Cases(session, options.seed)
+        plan(session, cases, options)  # This refuses bad options before the long part.
+        dispatcher = find_dispatcher(session, cases, lambda *step: progress("tracing", *step))
+    files = edited_files(addon, dispatcher)
+    with closing(Session(config)) as session:  # A new one, so that both sides of the comparison start alike.
         worker = Worker(session, options, Path.cwd())
         tools = selected_tools(session, options)
-        plan(session, worker.cases, options)  # This refuses bad options before the long part.
-        dispatcher = find_dispatcher(session, worker.cases, lambda *step: progress("tracing", *step))
-        files = edited_files(addon, dispatcher)
         before = _check(worker, "as it is", progress)
         calls = [(tool.name, case) for tool in tools for case, _ in worker.cases.successes(tool)]
         # A call that gives other data each time cannot be compared.

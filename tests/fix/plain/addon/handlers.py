@@ -20,6 +20,11 @@ def lift_object(name):
     return {"name": name}
 
 
+def add_marker():
+    bpy.context.scene.timeline_markers.new("Beat")  # This tags nothing for an update.
+    return {"marker": "Beat"}
+
+
 def get_mode():
     return {"mode": bpy.context.mode}
 
@@ -30,4 +35,6 @@ def leave_edit_mode():
     return {"mode": bpy.context.mode}
 
 
-HANDLERS = {handler.__name__: handler for handler in (add_bevelled_cube, lift_object, get_mode, leave_edit_mode)}
+HANDLERS = {
+    handler.__name__: handler for handler in (add_bevelled_cube, lift_object, add_marker, get_mode, leave_edit_mode)
+}
