@@ -1,9 +1,13 @@
 """For a tool author's own tests and checks: the API behind the `blendcheck` fixture, and `register_check`."""
 
 import json
+from functools import cached_property
 from typing import Any
 
-from blendcheck.checks.registry import register_check
+from blendcheck.cases.cases import Cases
+from blendcheck.cases.trials import Trials
+from blendcheck.checks import effect, integrity, robustness, side_effects, target
+from blendcheck.checks.registry import CheckFunction, register_check
 from blendcheck.checks.rule import Rule
 from blendcheck.checks.rules import debris, faults, undo
 from blendcheck.checks.rules.chain import Chain
@@ -13,6 +17,7 @@ from blendcheck.model.case import Case, Command, Mode
 from blendcheck.model.change import Change, render
 from blendcheck.model.errors import Skip, Untested
 from blendcheck.model.jsontree import follow
+from blendcheck.model.options import Options
 from blendcheck.reports.findings import blocks
 from blendcheck.run.jobs import Job
 from blendcheck.run.results import result_of
@@ -98,14 +103,55 @@ class Call:
         if code and self.error_code != code:
             raise AssertionError(f"expected {code}, got {self!r}")
 
+    def assert_takes_effect(self, *, strict: bool = False) -> None:
+        """It does what its arguments ask whenever it reports success. With `strict`, a warning fails too."""
+        __tracebackhide__ = True
+        self._hold_to("effect", effect.check, strict)
+
+    def assert_hits_target(self, *, strict: bool = False) -> None:
+        """It changes what it names, whatever is selected."""
+        __tracebackhide__ = True
+        self._hold_to("target", target.check, strict)
+
+    def assert_no_side_effects(self, *, strict: bool = False) -> None:
+        """It leaves the artist's settings and other add-ons' handlers alone, and no orphan behind."""
+        __tracebackhide__ = True
+        self._hold_to("side-effects", side_effects.check, strict)
+
+    def assert_keeps_integrity(self, *, strict: bool = False) -> None:
+        """It leaves no dangling reference, and its work survives saving and reopening."""
+        __tracebackhide__ = True
+        self._hold_to("integrity", integrity.check, strict)
+
+    def assert_robust(self, *, strict: bool = False) -> None:
+        """It works in other scenes, after an undo or a load, and with long and non-ASCII text."""
+        __tracebackhide__ = True
+        self._hold_to("robustness", robustness.check, strict)
+
+    @cached_property
+    def _subject(self) -> Subject:
+        cases = Cases(self._session, seed=0)
+        trials = Trials(self._session, cases, seed=0)
+        return Subject(self._seen.tool, self._case, Options(), self._session, cases, trials)
+
+    def _hold_to(self, id: str, check: CheckFunction, strict: bool) -> None:
+        __tracebackhide__ = True
+        if not self.ok:
+            raise AssertionError(f"expected a success, got {self!r}")
+        try:
+            verdict = check(self._subject)
+        except (Skip, Untested) as reason:
+            raise AssertionError(f"`{id}` has nothing to judge in {self!r}: {reason}") from None
+        self._raise(id, verdict, strict)
+
     def _again(self, ok: bool) -> Observation:
         __tracebackhide__ = True
         if self.ok != ok:
             raise AssertionError(f"expected a {'success' if ok else 'refusal'}, got {self!r}")
         return self._session.run(self._seen.tool, self._case)
 
-    def _raise(self, check: str, verdict: Verdict) -> None:
+    def _raise(self, check: str, verdict: Verdict, strict: bool = False) -> None:
         __tracebackhide__ = True
-        if failed := failures(verdict.findings):
+        if failed := verdict.findings if strict else failures(verdict.findings):
             job = Job(self._seen.tool.name, check, self._case.fixture)
             raise AssertionError("\n".join(blocks([result_of(job, Verdict(failed, measures=verdict.measures), 0)])))

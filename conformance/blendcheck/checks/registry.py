@@ -4,23 +4,31 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from blendcheck.cases.cases import Cases
 from blendcheck.checks import (
     annotations,
     batch,
     chains,
     composite,
     context,
+    effect,
     envelope,
     failure_modes,
+    integrity,
     main_thread,
     refs_match,
     refs_resolve,
+    robustness,
     rollback,
+    side_effects,
     snapshot,
+    target,
     undo_step,
 )
 from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict
+from blendcheck.client.tool import Tool
+from blendcheck.model.finding import Finding
 
 CheckFunction = Callable[[Subject], Verdict]
 
@@ -32,6 +40,7 @@ class Check:
     id: str
     run: CheckFunction
     all_modes: bool = False  # --all-modes repeats it from each mode.
+    without_case: Callable[[Cases, Tool], list[Finding]] | None = None  # what it finds in a tool that never works
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,11 @@ BUILT_IN: tuple[Check | SpanningCheck, ...] = (
     Check("annotations", annotations.check),
     Check("composite", composite.check, all_modes=True),
     Check("batch", batch.check, all_modes=True),
+    Check("effect", effect.check),
+    Check("target", target.check),
+    Check("side-effects", side_effects.check),
+    Check("integrity", integrity.check),
+    Check("robustness", robustness.check, without_case=robustness.stumbles),
     SpanningCheck("chains", chains.check),
 )
 CHECKS = {check.id: check for check in BUILT_IN}
