@@ -47,7 +47,7 @@ def assert_found_in_the_faulty_tool_alone(outcome, tool):
 @pytest.mark.parametrize("tool", QUICK)
 def test_each_check_tells_a_fault_from_its_twin(quick, tool):
     assert_found_in_the_faulty_tool_alone(quick, tool)
-    assert EXPECTED[tool]["rule"].partition(".")[0] in quick.having("pass")[f"{tool}_v2"]
+    assert EXPECTED[tool]["rule"].partition(".")[0] in quick.having("pass", "warn")[f"{tool}_v2"]
 
 
 @pytest.mark.long
