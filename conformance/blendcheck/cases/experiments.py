@@ -58,20 +58,20 @@ class Experiments:
     """The experiments on one case. Each is made when a check first asks for it, and then shared."""
 
     def __init__(self, session: Session, tool: Tool, case: Case, log: CallLog) -> None:
-        self._session, self._tool, self._case, self._log = session, tool, case, log
+        self.session, self.tool, self.case, self.log = session, tool, case, log
         self._made: dict[str, Experiment | None] = {}
         self.crashes: list[tuple[str, Lost]] = []
 
     @cached_property
     def plain(self) -> Experiment:
         """The case's own call. Like every experiment, it follows a file load."""
-        self._session.reset(self._case, reload=True)
-        self._session.ask(inventory.AddNeighbour())
-        return self._reopened(self._call("", self._case.arguments))
+        self.session.reset(self.case, reload=True)
+        self.session.ask(inventory.AddNeighbour())
+        return self._reopened(self._call("", self.case.arguments))
 
     def working(self) -> Experiment:
         """The case's own call. Raises `Untested` if it fails."""
-        self._log.first(self._tool, self._case)
+        self.log.first(self.tool, self.case)
         if not self.plain.seen.reply.ok:
             raise Untested(f"the call was refused when it was made again: {self.plain.seen.reply.summary()}")
         return self.plain
@@ -86,11 +86,11 @@ class Experiments:
         good = self.plain.seen
         things = [use.entity for use in good.lookups if use.entity]
         renders = any(point["name"].startswith("render.") for point in good.trace["points"])
-        is_ready = not good.replaced_file and self._session.reset(self._case).mode == "OBJECT"
-        if not (is_ready and self._session.ask(Arrange(situation=situation, things=things, renders=renders))):
+        is_ready = not good.replaced_file and self.session.reset(self.case).mode == "OBJECT"
+        if not (is_ready and self.session.ask(Arrange(situation=situation, things=things, renders=renders))):
             raise Skip(situation)
-        self._session.refresh()
-        arguments = arguments or self._case.arguments
+        self.session.refresh()
+        arguments = arguments or self.case.arguments
         if situation == "renamed":
             arguments = alterations.renamed(good, ODD_NAME)
         made = self._call(PHRASES[situation], arguments, situation)
@@ -101,9 +101,9 @@ class Experiments:
         when = f"in the scene {LIVED_IN}"
 
         def make() -> Experiment:
-            if good.replaced_file or self._case.fixture == LIVED_IN:
+            if good.replaced_file or self.case.fixture == LIVED_IN:
                 raise Skip(when)
-            there = self._session.reset(self._case.model_copy(update={"fixture": LIVED_IN})).entities
+            there = self.session.reset(self.case.model_copy(update={"fixture": LIVED_IN})).entities
             if not alterations.has_all(there, good):
                 raise Skip(when)
             made = self._call(when, good.arguments, LIVED_IN)
@@ -117,7 +117,7 @@ class Experiments:
         def make() -> Experiment:
             if situation:
                 return self.anew(situation, alteration.arguments)
-            self._session.reset(self._case)
+            self.session.reset(self.case)
             return self._call(alteration.when, alteration.arguments)
 
         return self._once(alteration.when, make)
@@ -125,10 +125,10 @@ class Experiments:
     @cached_property
     def sequence(self) -> list[Experiment]:
         """The call, and then the same call after an undo, after its own call, and after an undo and a redo."""
-        session, made = self._session, []
+        session, made = self.session, []
 
         def call(when: str) -> None:
-            made.append(self._call(when, self._case.arguments, "sequence"))
+            made.append(self._call(when, self.case.arguments, "sequence"))
 
         def undo() -> None:
             if not made[-1].seen.steps_added:
@@ -136,7 +136,7 @@ class Experiments:
             session.move("undo")
 
         try:
-            session.reset(self._case, reload=True)
+            session.reset(self.case, reload=True)
             call("after a file load")
             if made[0].seen.replaced_file:
                 call("after its own call")
@@ -153,8 +153,8 @@ class Experiments:
 
     def difference(self, one: Observation, other: Observation) -> list[Change] | None:
         """How the states after two calls differ. None if Blender has crashed since either."""
-        if self._session.is_current(one) and self._session.is_current(other):
-            return self._session.diff(one.after, other.after)
+        if self.session.is_current(one) and self.session.is_current(other):
+            return self.session.diff(one.after, other.after)
         return None
 
     def _once(self, when: str, make: Callable[[], Experiment], key: str = "") -> Experiment | None:
@@ -170,9 +170,9 @@ class Experiments:
         return self._made[key]
 
     def _call(self, when: str, arguments: dict[str, Any], situation: str = "") -> Experiment:
-        session = self._session
+        session = self.session
         before = session.ask(inventory.Take())
-        seen = session.call(self._tool, arguments)
+        seen = session.call(self.tool, arguments)
         disabled = seen.replaced_file and not session.ask(addon.IsEnabled())
         work = seen.data_changes
         if any(point["name"] in ("frame_set", "frame_current") for point in seen.trace["points"]):
@@ -180,9 +180,19 @@ class Experiments:
         return Experiment(when, seen, work, before, session.ask(inventory.Take()), situation, disabled=disabled)
 
     def _reopened(self, made: Experiment) -> Experiment:
-        session, seen = self._session, made.seen
+        session, seen = self.session, made.seen
         if seen.reply.ok and seen.data_changes and not seen.replaced_file and session.ask(inventory.Reopen()):
             made.unsaved = history.unkeyed(session, data_only(session.diff(seen.after, session.refresh())))
         else:
             session.refresh()  # The next call must not meet the neighbour's handlers.
         return made
+
+
+_latest: Experiments | None = None  # Only one case's are kept, since each holds snapshots.
+
+
+def on(session: Session, tool: Tool, case: Case, log: CallLog) -> Experiments:
+    global _latest
+    if not _latest or (_latest.log, _latest.tool.name, _latest.case) != (log, tool.name, case):
+        _latest = Experiments(session, tool, case, log)
+    return _latest

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from blendcheck.cases import alterations
+from blendcheck.cases import alterations, experiments
 from blendcheck.cases.alterations import Alteration
 from blendcheck.cases.bad_calls import ABSENT, BadCall
 from blendcheck.cases.experiments import Experiment, Experiments
 from blendcheck.checks.rule import Rule
-from blendcheck.checks.rules.comparisons import experiments_on, intendable, mentions, says_the_same, told, verdict
+from blendcheck.checks.rules.comparisons import intendable, mentions, says_the_same, told, verdict
 from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict
 from blendcheck.client import schemas
@@ -52,7 +52,8 @@ IsSilent = Callable[[Observation], bool]  # whether a call succeeded with a repl
 
 
 def check(subject: Subject) -> Verdict:
-    first, lab = subject.observe(), experiments_on(subject)
+    first = subject.observe()
+    lab = experiments.on(subject.session, subject.tool, subject.case, subject.cases.log)
     if first.replaced_file or subject.settings.undo == "history":
         raise Skip("it replaces the whole state on purpose")
     good = lab.working().seen
@@ -77,7 +78,7 @@ def check(subject: Subject) -> Verdict:
     for others in numbers:
         findings += _other_values(lab, good, others, is_silent)
     return verdict(
-        subject, findings, f"it worked in {count(len(situations), 'situation')}, with {count(len(numbers), 'number')}"
+        lab, findings, f"it worked in {count(len(situations), 'situation')}, with {count(len(numbers), 'number')}"
     )
 
 
@@ -85,7 +86,7 @@ def _idle(subject: Subject, lab: Experiments) -> Verdict:
     good = lab.plain.seen
     if cancelled := _cancelled(good):
         title = f"it reports success, although `{cancelled['name']}` was cancelled and nothing changed"
-        return verdict(subject, [NOTHING.broken_by(good, title, at=cancelled, severity="warn")], "nothing changed")
+        return verdict(lab, [NOTHING.broken_by(good, title, at=cancelled, severity="warn")], "nothing changed")
     writes = any(point["name"] != "frame_set" for point in good.trace["points"])
     if subject.tool.seems_read_only or not (subject.tool.may_change or writes):
         raise Skip("it only reads")

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from blendcheck.cases import experiments
 from blendcheck.cases.experiments import Experiment
 from blendcheck.checks.rule import Rule
 from blendcheck.checks.rules.comparisons import (
     datablock,
-    experiments_on,
     intendable,
     is_linked,
     says_the_same,
@@ -57,7 +57,8 @@ UNSAVED = intendable(
 
 
 def check(subject: Subject) -> Verdict:
-    first, lab = subject.observe(), experiments_on(subject)
+    first = subject.observe()
+    lab = experiments.on(subject.session, subject.tool, subject.case, subject.cases.log)
     if first.replaced_file or subject.settings.undo == "history":
         raise Skip("it replaces the whole state on purpose")
     plain = lab.working()
@@ -68,7 +69,7 @@ def check(subject: Subject) -> Verdict:
         if experiment.seen.reply.ok:
             is_silent = says_the_same(experiment.seen, plain.seen, first)
             findings += [*_dangling(experiment, is_silent), *_unsaved(experiment, is_silent)]
-    return verdict(subject, findings, "no reference dangles, and the work survived saving")
+    return verdict(lab, findings, "no reference dangles, and the work survived saving")
 
 
 def _dangling(experiment: Experiment, is_silent: bool) -> Iterator[Finding]:

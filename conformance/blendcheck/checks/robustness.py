@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from blendcheck.cases import alterations
+from blendcheck.cases import alterations, experiments
 from blendcheck.cases.cases import Cases
 from blendcheck.cases.experiments import LIVED_IN, PHRASES, Experiment, Experiments
 from blendcheck.cases.variants import Variant
 from blendcheck.checks.rule import Rule, crash
 from blendcheck.checks.rules import exceptions, texts
-from blendcheck.checks.rules.comparisons import experiments_on, intendable, told, verdict
+from blendcheck.checks.rules.comparisons import intendable, told, verdict
 from blendcheck.checks.rules.exceptions import EXCEPTION
 from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict
@@ -46,16 +46,16 @@ _MAY_REFUSE = ("hidden", "excluded", "shared")
 
 
 def check(subject: Subject) -> Verdict:
-    lab = experiments_on(subject)
+    lab = experiments.on(subject.session, subject.tool, subject.case, subject.cases.log)
     plain = lab.plain
     if raised := exceptions.unplanned(plain.seen):
         has_worked = subject.case.name == GENERATED or raised["type"] == "ReferenceError"
         rule, when = (STOPS, "after a file load") if has_worked else (EXCEPTION, "")
         if has_worked or not exceptions.is_blenders_refusal(raised):
-            return verdict(subject, [exceptions.finding(rule, plain.seen, raised, when, "fail")], "")
+            return verdict(lab, [exceptions.finding(rule, plain.seen, raised, when, "fail")], "")
     good = lab.working().seen
     if plain.disabled:
-        return verdict(subject, [DISABLES.broken_by(good)], "")
+        return verdict(lab, [DISABLES.broken_by(good)], "")
     situated = [*lab.situated(*(each for each in PHRASES if each != "busy")), *lab.among_neighbours(good)]
     findings = [found for experiment in situated for found in _in_situation(good, experiment)]
     for _, variant in subject.variants()[-MAX_VARIANTS_AMONG_NEIGHBOURS:]:
@@ -71,7 +71,7 @@ def check(subject: Subject) -> Verdict:
     for when, error in lab.crashes:
         found = crash(error)
         findings.append(found | {"title": f"{when}, {found['title']}"})
-    return verdict(subject, findings, f"it held up in {count(len(situated), 'situation')}")
+    return verdict(lab, findings, f"it held up in {count(len(situated), 'situation')}")
 
 
 def stumbles(cases: Cases, tool: Tool) -> list[Finding]:

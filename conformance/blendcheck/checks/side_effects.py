@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from blendcheck.cases import experiments
 from blendcheck.cases.experiments import Experiment
 from blendcheck.checks.rule import Rule
-from blendcheck.checks.rules.comparisons import experiments_on, intendable, mentions, told, verdict
+from blendcheck.checks.rules.comparisons import intendable, mentions, told, verdict
 from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict
 from blendcheck.model import jsontree
@@ -76,14 +77,14 @@ HANDLERS_PILE_UP = intendable(
 def check(subject: Subject) -> Verdict:
     if subject.observe().replaced_file or subject.settings.undo == "history":
         raise Skip("it replaces the whole state on purpose")
-    lab = experiments_on(subject)
+    lab = experiments.on(subject.session, subject.tool, subject.case, subject.cases.log)
     plain = lab.working()
     findings = [*_orphans(plain), *_renamed(plain.seen), *_handlers_removed(plain)]
     for experiment in (plain, *lab.situated("at-work", "distracted")):
         if experiment.seen.reply.ok:
             findings += [*_settings(experiment), *_keyed(plain.seen, experiment)]
     findings += _handlers_piling_up(lab.sequence)
-    return verdict(subject, findings, "settings, selection and handlers were kept, and no orphan was left")
+    return verdict(lab, findings, "settings, selection and handlers were kept, and no orphan was left")
 
 
 def _settings(experiment: Experiment) -> Iterator[Finding]:

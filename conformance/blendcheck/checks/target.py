@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from blendcheck.cases import alterations
+from blendcheck.cases import alterations, experiments
 from blendcheck.cases.experiments import Experiment, Experiments
 from blendcheck.checks.rule import Rule
-from blendcheck.checks.rules.comparisons import datablock, experiments_on, intendable, says_the_same, told, verdict
+from blendcheck.checks.rules.comparisons import datablock, intendable, says_the_same, told, verdict
 from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict
 from blendcheck.client import schemas
@@ -48,7 +48,8 @@ _OF_THE_SELECTION = {"selected", "selection", "active"}
 
 
 def check(subject: Subject) -> Verdict:
-    first, lab = subject.observe(), experiments_on(subject)
+    first = subject.observe()
+    lab = experiments.on(subject.session, subject.tool, subject.case, subject.cases.log)
     makes_object = any(entity["kind"] == "object" for entity in first.made)
     if not (first.lookups or makes_object) or first.replaced_file or subject.settings.undo == "history":
         raise Skip("it names nothing that is in the scene, and makes no object")
@@ -71,7 +72,7 @@ def check(subject: Subject) -> Verdict:
         if good.before.mode != "OBJECT":
             raise Untested("its case does not start in object mode, where the selection can be varied")
         raise Skip("it names no object, and the scene has no other thing of the kind that it names")
-    return verdict(subject, findings, "it changed what it names")
+    return verdict(lab, findings, "it changed what it names")
 
 
 def _selection(subject: Subject, lab: Experiments, focused: Experiment, distracted: Experiment) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""What the checks on a tool's work share: their experiments, reading a reply by comparison, and `intends`."""
+"""What the checks on a tool's work share: reading a reply by comparison, and `intends`."""
 
 import functools
 import re
@@ -9,7 +9,6 @@ from typing import Any
 
 from blendcheck.cases.experiments import Experiment, Experiments
 from blendcheck.checks.rule import Rule
-from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict
 from blendcheck.model import jsontree
 from blendcheck.model.change import Change
@@ -22,7 +21,6 @@ _DATABLOCK = re.compile(r'\w+\["(?:[^"\\]|\\.)*"(?P<library>, "(?:[^"\\]|\\.)*")
 _TOKEN = re.compile(r"-?\d+(?:\.\d+)?(?:e-?\d+)?|\w+")
 _NOISE = 2  # A random id or a time stamp does not always split into as many words.
 _intendable: list[str] = []
-_latest: list[tuple[Subject, Experiments]] = []  # Only one case's are kept, since each holds snapshots.
 
 
 def intendable(rule: Rule) -> Rule:
@@ -31,18 +29,12 @@ def intendable(rule: Rule) -> Rule:
     return rule
 
 
-def experiments_on(subject: Subject) -> Experiments:
-    if not _latest or _latest[0][0] != subject:
-        _latest[:] = [(subject, Experiments(subject.session, subject.tool, subject.case, subject.cases.log))]
-    return _latest[0][1]
-
-
-def verdict(subject: Subject, findings: Iterable[Finding], passed: str) -> Verdict:
+def verdict(lab: Experiments, findings: Iterable[Finding], passed: str) -> Verdict:
     """The worst finding of each cause, less those that the tool's config says it intends."""
-    intended = subject.settings.intends
+    intended = lab.session.config.settings(lab.tool.name).intends
     for pattern in intended:
         if not any(fnmatchcase(rule, pattern) for rule in _intendable):
-            where = f"{subject.session.config.path}: tools.{subject.tool.name}.intends"
+            where = f"{lab.session.config.path}: tools.{lab.tool.name}.intends"
             raise CannotRun(f"{where}: no rule {pattern!r} can be intended; {suggest(pattern, _intendable)}")
     kept: dict[tuple[str, str], Finding] = {}
     excused = set()
