@@ -133,6 +133,19 @@ def test_harmless_tools_are_not(name):
     assert hazards.of(tool(name, "Does it. To run Python code, use another tool.")) is None
 
 
+@pytest.mark.parametrize(
+    "harmless",
+    [tool("export_scene", "Writes a file for online viewers."), tool("plan_shot", prompt={"type": "string"})],
+)
+def test_a_passing_mention_is_no_hazard(harmless):
+    assert hazards.of(harmless) is None
+
+
+def test_a_closed_network_excuses_only_the_network():
+    assert hazards.of(tool("download_model"), is_offline=True) is None
+    assert "money" in hazards.of(tool("download_model", "Uses your credits."), is_offline=True)
+
+
 def test_generated_paths_ignore_defaults_and_stay_in_the_scratch_folder():
     node = {"type": "string", "default": "/home/me/out.png", "examples": ["../out.png"]}
     paths = list(values.candidates(tool("render_image"), "filepath", node, seed=0))

@@ -26,7 +26,7 @@ def compose(session: Session, tool: Tool, others: Iterable[tuple[Case, Observati
 
     def append(example: Observation, attempts: list[dict[str, Any]]) -> bool:
         for params in attempts:
-            longer = [*commands, {"command": example.tool.name, "params": params}]
+            longer = [*commands, {"command": example.tool.handler_name, "params": params}]
             if session.run(tool, case.model_copy(update={"arguments": {"commands": longer}})).reply.ok:
                 commands[:], done[:] = longer, step_refs.run_singly(session, case, longer)
                 return True

@@ -1,11 +1,10 @@
 """Says which cases each tool has: those of the config, or else a generated one."""
 
-from collections import defaultdict
 from collections.abc import Callable
 
-from blendcheck.cases import batches, hazards, search
+from blendcheck.cases import batches, discovery, hazards
+from blendcheck.cases.generator import Generator
 from blendcheck.cases.log import CallLog
-from blendcheck.cases.stumbles import Stumbles
 from blendcheck.client.tool import Tool
 from blendcheck.model.case import GENERATED, Case
 from blendcheck.model.errors import Lost, Skip, Untested
@@ -16,15 +15,15 @@ from blendcheck.session.session import Session
 class Cases:
     def __init__(self, session: Session, seed: int) -> None:
         self.log = CallLog(session)
-        self._session, self._seed = session, seed
+        self._session = session
+        self._generator = Generator(session, seed, self.why_skipped)
         self._generated: dict[str, Case | Untested | Lost] = {}  # by tool
-        self._stumbles: dict[str, Stumbles] = defaultdict(Stumbles)
 
     def why_skipped(self, tool: Tool) -> str | None:
         settings = self._session.config.settings(tool.name)
-        if settings.skip or settings.cases:
+        if settings.skip or settings.cases or tool.obstacle:
             return settings.skip
-        hazard = hazards.of(tool)
+        hazard = hazards.of(tool, is_offline=self._session.host.sandbox.has_own_network)
         return hazard and f"unsafe without a case: it {hazard}"
 
     def names(self, tool: Tool) -> list[str]:
@@ -34,7 +33,7 @@ class Cases:
     def known(self, tool: Tool) -> list[Case]:
         """The tool's cases so far. This generates none."""
         generated = self._generated.get(tool.name)
-        return [generated] if isinstance(generated, Case) else self._configured(tool)
+        return [generated] if isinstance(generated, Case) and not generated.fails else self._configured(tool)
 
     def get(self, tool: Tool, name: str) -> Case:
         """Raises `Skip` for a tool that must not be called, and `Untested` or `Lost` if no case can be generated.
@@ -47,6 +46,8 @@ class Cases:
             raise Untested(tool.problem)
         for case in self._configured(tool):
             if case.name == name:
+                if case.variants and any(case.arguments.values()):  # A saved case is checked as it was when generated.
+                    self._session.tools[tool.name] = discovery.described(self._session, tool) or tool
                 return case
         if tool.name not in self._generated:
             try:
@@ -75,13 +76,13 @@ class Cases:
 
     def stumbles(self, tool: Tool) -> list[tuple[Case, Observation]]:
         """The schema-valid calls on which the search met an unplanned exception, one for each place. It makes none."""
-        return self._stumbles[tool.name].calls
+        return self._generator.stumbles[tool.name].calls
 
     def _configured(self, tool: Tool) -> list[Case]:
         return self._session.config.settings(tool.name).cases
 
     def _generate(self, tool: Tool) -> Case:
         if not tool.is_batch:
-            return search.find_case(self._session, tool, self._seed, self._stumbles[tool.name])
+            return self._generator.case_for(tool)
         others = [other for other in self._session.tools.values() if not other.is_batch]
         return batches.compose(self._session, tool, (case for other in others for case in self.successes(other)))

@@ -1,150 +1,191 @@
-"""A guess at a tool's arguments, which improves with each refusal."""
+"""A guess at a tool's arguments. Each input takes its best value that has drawn the least blame."""
 
-import itertools
 import random
-import re
-from dataclasses import dataclass, field
+import string
+from collections import Counter
+from itertools import islice
 from typing import Any
 
-from blendcheck.cases import binding, hazards, values
-from blendcheck.client import schemas
+from blendcheck.cases import binding, hazards, inputs, prose, values
+from blendcheck.cases.inputs import LEFT_OUT, Input
+from blendcheck.cases.scenes import Scene
+from blendcheck.cases.values import FRESH
+from blendcheck.client import schema_limits
 from blendcheck.client.tool import Tool
+from blendcheck.model import jsontree
+from blendcheck.model.errors import Untested
 from blendcheck.model.trace import Entity
-from blendcheck.model.vocabulary import Kind, is_plural, words
+from blendcheck.model.vocabulary import is_plural
 
-WHOLES = ("object", "material", "collection", "scene", "annotation")  # bound after the parts that they own
-LEFT_OUT = object()
+WHOLES = ("object", "material", "collection", "scene", "annotation", "node_group")  # bound after their parts
 MAX_ADDITIONS = 12
-RANK_COST = 0.3  # how much blame a value takes before the next best is preferred to it
-
-
-@dataclass
-class _Input:
-    key: str
-    node: dict[str, Any]
-    kind: Kind | None
-    needed: bool
-    blame: dict[str, float] = field(default_factory=dict)  # by the repr of each value tried
-    offered: list[Any] = field(default_factory=list)  # by refusals
-    values: list[Any] | None = None
-    chosen: Any = LEFT_OUT
+RANK_COST = 3  # how much blame a value takes before the next best is preferred to it
+HUNCH, CLUE = 4, 10  # the blame for a refusal that names no input, and for one that does
 
 
 class Draft:
-    """Each input takes its best value that has drawn the least blame. Leaving an optional one out is such a value."""
-
-    def __init__(self, tool: Tool, entities: list[Entity], seed: int) -> None:
-        self._tool, self._entities, self._seed = tool, entities, seed
-        self._random = random.Random(f"{seed} {tool.name}".encode(errors="replace"))
+    def __init__(self, tool: Tool, scene: Scene, seed: int) -> None:
+        self.tool, self.scene, self._seed = tool, scene, seed
+        self.random = random.Random(f"{seed} {tool.name}".encode(errors="replace"))
+        self._inputs = inputs.of(tool)
         self._tried: list[dict[str, Any]] = []
-        self._inputs = [self._input(key) for key in dict.fromkeys([*tool.properties, *tool.required])]
+        self._was_filled = False
 
-    def can_bind(self) -> bool:
-        """Whether the scene has every kind of thing that the tool must look up."""
-        needed = [(item.key, item.kind) for item in self._inputs if item.needed and item.kind]
-        return all(
-            binding.is_new(self._tool, key, kind) or any(map(kind.admits, self._entities)) for key, kind in needed
-        )
+    @property
+    def inputs(self) -> list[Input]:
+        """Those that the last arguments held, or could have held."""
+        return list(inputs.reachable(self._inputs))
+
+    def move_to(self, scene: Scene) -> None:
+        """Start again in another scene, knowing what the refusals have said."""
+        self.scene, self._tried, self._was_filled = scene, [], False
+        for item in inputs.everything(self._inputs):
+            item.blame = Counter({value: CLUE for value, blame in item.blame.items() if blame >= CLUE})
+            if item.kind:
+                item.blame = Counter({repr(LEFT_OUT): item.blame[repr(LEFT_OUT)]})
+
+    def lookups(self) -> list[Input]:
+        """The inputs that must name something which is there already."""
+        found, waiting = [], list(self._inputs)
+        for item in waiting:
+            if item.needed or item.blame[repr(LEFT_OUT)] >= CLUE:
+                waiting += item.parts
+                found += [item] if item.kind and not binding.is_new(self.tool, item.phrase, item.kind) else []
+        return found
 
     def next_arguments(self) -> dict[str, Any] | None:
         for _ in range(40):
-            if (arguments := self._build()) not in self._tried:
+            self._choose(self._inputs, [])
+            if (arguments := self._table(self._inputs)) not in self._tried:
                 self._tried.append(arguments)
                 return arguments
             self.vary()
         return None
 
-    def additions(self, arguments: dict[str, Any]) -> dict[str, list[Any]]:
+    def additions(self, arguments: dict[str, Any]) -> dict[jsontree.Path, list[Any]]:
         """Values for the optional inputs that `arguments` leaves out, other than choices and flags."""
-        given = [arguments.get(item.key) for item in self._inputs if item.kind]
-        bound = [entity for entity in self._entities if entity["name"] in given]
-        found = {}
-        for item in self._inputs:
-            is_switch = "enum" in item.node or item.node.get("type") == "boolean"
-            if item.key not in arguments and not is_switch and hazards.may_vary(self._tool, item.key):
+        present = dict(jsontree.walk(arguments))
+        everything = list(inputs.everything(self._inputs))
+        given = [present.get(item.path) for item in everything if item.kind]
+        bound = [entity for entity in self.scene.entities if entity["name"] in given]
+        found: dict[jsontree.Path, list[Any]] = {}
+        for item in everything:
+            is_absent = item.path not in present and isinstance(present.get(item.path[:-1]), dict)
+            if (
+                len(found) < MAX_ADDITIONS
+                and is_absent
+                and not item.is_switch
+                and hazards.may_vary(self.tool, item.key)
+            ):
                 options = self._options(item, bound)
-                found[item.key] = options[:1] + [binding.FRESH] * (binding.FRESH in options[1:])
-        return dict([(key, options) for key, options in found.items() if options][:MAX_ADDITIONS])
+                if item.parts:
+                    self._choose(item.parts, bound)
+                    found[item.path] = [self._value(item, options[0])]
+                elif options:
+                    fresh = self._fresh(item)
+                    found[item.path] = options[:1] + [fresh] * (fresh in options[1:])
+        return found
+
+    def blame(self, item: Input, amount: int) -> None:
+        item.blame[repr(item.chosen)] += amount
 
     def vary(self) -> None:
         """Move on with no clue as to which input is at fault. Early inputs that were left out come first."""
-        if self._inputs:
-            weights = [1 + 3 * (item.chosen is LEFT_OUT) / (1 + rank / 4) for rank, item in enumerate(self._inputs)]
-            self._blame(self._random.choices(self._inputs, weights)[0], 0.4)
-
-    def learn(self, refusal: str) -> None:
-        def suspicion(item: _Input) -> int:
-            texts = [
-                text
-                for text in (item.chosen if isinstance(item.chosen, list) else [item.chosen])
-                if isinstance(text, str)
+        open_to = [item for item in self.inputs if item.needed or not hazards.steers_the_call(item.key)]
+        open_to = [item for item in open_to if len(item.node.get("enum", "..")) > 1]
+        absent = [item for item in open_to if item.chosen is LEFT_OUT and (item.kind or not item.node.get("default"))]
+        if not self._was_filled and (absent := [item for item in absent if not item.is_switch][:4]):
+            self._was_filled = True  # Many servers publish every input as optional.
+            for item in absent:
+                self.blame(item, HUNCH)
+        elif open_to:
+            weights = [
+                1 + bool(item.kind) + 3 * (item.chosen is LEFT_OUT) / (1 + rank / 4)
+                for rank, item in enumerate(open_to)
             ]
-            by_value = any(
-                re.search(rf"(?<!\w){re.escape(text.removeprefix('{tmp}'))}(?!\w)", refusal) for text in texts
-            )
-            by_key = re.search(
-                rf"(?i)(?<![a-z_]){'[ _]?'.join(words(item.key)).removesuffix('es')}(es)?(?![a-z_])", refusal
-            )
-            by_topic = values.is_path(item.key, item.node) and texts and "extension" in refusal.lower()
-            return 2 * bool(by_value or by_topic) + bool(by_key)
+            self.blame(self.random.choices(open_to, weights)[0], HUNCH)
 
-        suspects = [item for item in self._inputs if suspicion(item)]
-        if not suspects:
-            return self.vary()
-        culprit = self._random.choices(suspects, [suspicion(item) ** 2 for item in suspects])[0]
-        culprit.offered += [offer for offer in self._offers(culprit, refusal) if offer not in culprit.offered][:8]
-        return self._blame(culprit, 1)
-
-    def _offers(self, item: _Input, refusal: str) -> list[Any]:
-        """The values that a refusal suggests for an input."""
-        if values.is_path(item.key, item.node):
-            return values.paths_with(self._tool, re.findall(r"(?<![\w/])\.([a-z]\w{1,5})\b", refusal))
-        listing = re.search(
-            r"(?is)\b(available|one of|valid|allowed|supported|options|did you mean|known)\b.*", refusal
-        )
-        if not listing or "enum" in item.node or item.node.get("type", "string") not in ("string", "array"):
-            return []
-        offers = values.mentioned(listing[0])
-        if item.kind and any(map(item.kind.admits, self._entities)):
-            offers = [offer for offer in offers if any(entity["name"] == offer for entity in self._entities)]
-        return [[offer] for offer in offers] if item.node.get("type") == "array" else list(offers)
-
-    def _blame(self, item: _Input, amount: float) -> None:
-        item.blame[repr(item.chosen)] = item.blame.get(repr(item.chosen), 0) + amount
-
-    def _input(self, key: str) -> _Input:
-        tool = self._tool
-        node = schemas.at(tool.schema, (key,))
-        default = node.get("default")
-        # A default path could lie outside the scratch folder, and a default size could take minutes.
-        risky = (
-            values.is_path(key, node) and bool(default or values.WRITES_FILES & set(tool.words))
-        ) or values.is_costly(tool, key)
-        named = key == "name" and not default and binding.MAKING & set(tool.words)
-        return _Input(key, node, binding.kind_for(tool, key, node), key in tool.required or risky or bool(named))
-
-    def _build(self) -> dict[str, Any]:
-        bound: list[Entity] = []
-        for item in sorted(self._inputs, key=lambda item: bool(item.kind and item.kind.name in WHOLES)):
-            if item.needed or item.blame:
-                options = [*([] if item.needed else [LEFT_OUT]), *item.offered, *self._options(item, bound)]
-                costs = [item.blame.get(repr(option), 0) + RANK_COST * rank for rank, option in enumerate(options)]
-                item.chosen = options[costs.index(min(costs))] if options else LEFT_OUT
+    def _choose(self, parts: list[Input], bound: list[Entity]) -> None:
+        bound = bound.copy()
+        leaves = []
+        for item in inputs.reachable(parts):  # A table is chosen before the walk looks inside it.
+            self._pick(item, bound) if item.parts else leaves.append(item)
+        for item in sorted(
+            leaves, key=lambda item: (not item.kind, bool(item.kind and item.kind.name in WHOLES), len(item.path))
+        ):
+            self._pick(item, bound)
             if item.kind:
-                bound += [
-                    entity for entity in filter(item.kind.admits, self._entities) if entity["name"] == item.chosen
-                ][:1]
-        return {item.key: item.chosen for item in self._inputs if item.chosen is not LEFT_OUT}
+                named = [entity for entity in self.scene.entities if entity["name"] in item.texts]
+                bound += filter(item.kind.admits, named)
 
-    def _options(self, item: _Input, bound: list[Entity]) -> list[Any]:
+    def _pick(self, item: Input, bound: list[Entity]) -> None:
+        """Leaving an optional input out is its first value."""
+        item.chosen = LEFT_OUT
+        if item.needed or item.blame:
+            options = [*([] if item.needed else [LEFT_OUT]), *item.offered, *self._options(item, bound)]
+            costs = [item.blame[repr(option)] + RANK_COST * rank for rank, option in enumerate(options)]
+            item.chosen = options[costs.index(min(costs))] if options else LEFT_OUT
+
+    def _table(self, parts: list[Input]) -> dict[str, Any]:
+        return {item.key: self._value(item, item.chosen) for item in parts if item.chosen is not LEFT_OUT}
+
+    def _value(self, item: Input, chosen: Any) -> Any:
+        if not item.parts:
+            return chosen
+        table = self._table(item.parts)
+        if not item.is_list:
+            return table
+        if chosen * sum(1 for _ in jsontree.walk(table)) > schema_limits.MAX_NODES:
+            raise Untested(f"its inputSchema asks for a value past the limit of {schema_limits.MAX_NODES:,} parts")
+        return [table, *(_another(item.parts, table, number) for number in range(1, chosen))]
+
+    def _options(self, item: Input, bound: list[Entity]) -> list[Any]:
+        if item.parts:
+            least, most = max(1, int(item.node.get("minItems", 1))), item.node.get("maxItems", 3)
+            return [size for size in (2, 1, 3) if least <= size <= most] or [least] if item.is_list else [1]
         if not item.kind:
             if item.values is None:
-                item.values = list(itertools.islice(values.candidates(self._tool, item.key, item.node, self._seed), 40))
-            return item.values
-        hints = f"{values.documentation(self._tool, item.key, item.node)} {self._tool.description[:200]}"
-        things = binding.names(self._tool, item.key, item.kind, self._entities, bound, hints)
+                item.values = list(islice(values.candidates(self.tool, item.key, item.node, self._seed), 40))
+            found = [self._fresh(item) if value == FRESH else value for value in item.values]
+            sockets = binding.sockets(item.key, self.scene, bound) if item.is_free_text else []
+            return [*sorted(sockets, key=lambda name: name not in found[:2])[:4], *found]
+        hints = f"{prose.documentation(self.tool, item.key, item.node)} {self.tool.description[:200]}"
+        beside = {other.kind for other in self._inputs if other.kind and other.kind != item.kind}
+        things = binding.names(self.tool, item.phrase, item.kind, self.scene, bound, hints, beside)
         existing = list(dict.fromkeys(entity["name"] for entity in things))[:8]
-        if item.node.get("type") == "array" or (is_plural(item.key) and "type" not in item.node):
-            return [existing[:2], *([name] for name in existing)]
-        new = binding.is_new(self._tool, item.key, item.kind)
-        return [binding.FRESH, *existing] if new else [*existing, binding.FRESH]
+        if item.is_list or (is_plural(item.key) and "type" not in item.node):
+            return [existing[: max(2, int(item.node.get("minItems", 0)))], *([name] for name in existing)]
+        if is_plural(item.key) and not binding.is_new(self.tool, item.phrase, item.kind):
+            return [",".join(existing[:2]), *existing]
+        if binding.is_new(self.tool, item.phrase, item.kind):
+            return [self._fresh(item), *existing]
+        return (
+            [*existing[:2], self._fresh(item), *existing[2:]]
+            if binding.may_be_new(self.tool, item.kind)
+            else [*existing, self._fresh(item)]
+        )
+
+    def _fresh(self, item: Input) -> str:
+        """A name that nothing has. Each input gets another, so that a lookup or a refusal shows whose it is."""
+        taken = {entity["name"] for entity in self.scene.entities}
+        taken |= {text for step in self.scene.start.setup for _, text in jsontree.strings(step.params)}
+        free = [name for letter in ("", *string.ascii_uppercase) if (name := FRESH + letter) not in taken] or [FRESH]
+        texts = [other for other in inputs.everything(self._inputs) if other.is_free_text]
+        texts.sort(key=lambda other: not (other.kind and binding.is_new(self.tool, other.phrase, other.kind)))
+        return free[texts.index(item) % len(free) if item in texts else 0]
+
+
+def _another(parts: list[Input], table: dict[str, Any], number: int) -> dict[str, Any]:
+    """A further item for a list of tables, with names of its own and its numbers moved on."""
+    other = table.copy()
+    for item in parts:
+        value: Any = table.get(item.key)
+        if isinstance(value, str) and value.startswith(FRESH):
+            other[item.key] = f"{value}{number + 1}"
+        elif type(value) in (int, float) and value + number <= item.node.get(
+            "maximum", 1 if type(value) is float else 1e9
+        ):
+            other[item.key] = value + number
+        elif isinstance(value, list) and len(value) == 3 and "color" not in item.key and type(value[0]) in (int, float):
+            other[item.key] = [value[0] + number, *value[1:]]
+    return other

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from blendcheck.client.tool import Tool
 from blendcheck.model.case import Case
-from blendcheck.model.errors import Lost, Untested
+from blendcheck.model.errors import Lost, Skip, Untested
 from blendcheck.session.observation import Observation
 from blendcheck.session.session import Session
 
@@ -35,6 +35,8 @@ class CallLog:
         seen = calls[case.name]
         if isinstance(seen, Lost):
             raise seen
+        if not seen.reply.ok and case.fails:
+            raise Skip(f"it needs the network, which is closed: {seen.reply.summary()}")
         if not seen.reply.ok:
             raise Untested(f"the call was refused: {seen.reply.summary()}")
         return seen

@@ -1,73 +1,144 @@
-"""Looks for arguments with which a tool succeeds and changes something, learning from each refusal."""
+"""Looks for arguments with which a tool succeeds and changes something, in the start states that it is given."""
 
 import contextlib
-import dataclasses
 import json
-from typing import Any
+from collections import Counter
+from enum import IntEnum
+from typing import Any, NamedTuple
 
+from blendcheck.cases import binding, lessons
 from blendcheck.cases.draft import Draft
+from blendcheck.cases.scenes import Scene
 from blendcheck.cases.stumbles import Stumbles
+from blendcheck.cases.values import FRESH
 from blendcheck.client.tool import Tool
 from blendcheck.model import jsontree
 from blendcheck.model.case import Case
-from blendcheck.model.errors import Lost, Untested
-from blendcheck.model.requests import signatures
+from blendcheck.model.errors import Lost
+from blendcheck.session import earlier
 from blendcheck.session.observation import Observation
 from blendcheck.session.session import Session
 
-TRIES_PER_FIXTURE = 30
-TRIES_AFTER_SUCCESS = 10  # to find a call that also changes something
+MAX_SAME_REFUSAL = 4  # in one scene, after which the arguments are taken not to be the cause
+MAX_READINGS = 3  # successes with no Blender operation, after which a tool is taken to read
+ABOUT_CONTEXT = {"select", "deselect", "selection", "active", "mode", "frame", "cursor"}
 
 
-def find_case(session: Session, tool: Tool, seed: int, stumbles: Stumbles) -> Case:
-    idle: Case | None = None
-    refusal = "no fixture has the things that it takes"
-    fixtures = session.config.default_fixtures()
-    bare = ""
-    if not tool.properties and not (answer := session.run(tool, Case(fixture=fixtures[0])).reply).ok:
-        bare = f"{{}} was refused: {answer.summary()}"
-        described = session.ask(signatures.Describe(tool=tool.name))
-        tool = session.tools[tool.name] = dataclasses.replace(tool, discovered=described or {})
-    for fixture in fixtures:
-        start = session.reset(Case(fixture=fixture))
-        draft, first = Draft(tool, start.entities, seed), True
-        if not draft.can_bind() and fixture != fixtures[-1]:
-            continue
-        tries = TRIES_PER_FIXTURE if fixture == fixtures[-1] else TRIES_PER_FIXTURE // 3
-        while tries and (arguments := draft.next_arguments()) is not None:
-            tries -= 1
-            case = Case(fixture=fixture, arguments=arguments, mode=None if start.mode == "OBJECT" else "object")
-            seen = session.run(tool, case)
-            stumbles.note(case, seen)
-            if not seen.reply.ok:
-                if first:
-                    refusal, first = f"{json.dumps(arguments)} was refused: {seen.reply.summary()}", False
-                said = [text for _, text in jsontree.strings(seen.reply.body)]
-                draft.learn(" ".join(said or [seen.reply.text]).replace(tool.name, ""))
-            elif seen.data_changes or tool.seems_read_only or session.files.restore():
-                return _widened(session, case, seen, draft, stumbles)
+class Worth(IntEnum):
+    IDLE = 0
+    CONTEXT = 1  # Only the selection, the mode or the like has changed.
+    WORK = 2
+
+
+class Found(NamedTuple):
+    case: Case
+    worth: Worth
+    returned: dict[str, str]  # the placeholders that its reply gives to a later call
+    looks_up: bool  # whether it needs anything of its scene
+
+
+class Search:
+    def __init__(self, session: Session, tool: Tool, scene: Scene, seed: int, stumbles: Stumbles) -> None:
+        self.draft = Draft(tool, scene, seed)
+        self.best: Found | None = None
+        self.refused: list[tuple[Case, str]] = []  # each with its summary
+        self.refusals: list[str] = []  # in full
+        self._session, self._tool, self._stumbles = session, tool, stumbles
+        self._readings = 0
+
+    @property
+    def is_done(self) -> bool:
+        """Whether nothing better than the best call so far can be expected."""
+        if not self.best:
+            return False
+        tool, worth = self._tool, self.best.worth
+        if worth == Worth.CONTEXT and ABOUT_CONTEXT & set(tool.words):
+            return True
+        return worth == Worth.WORK or tool.seems_read_only or (self._readings >= MAX_READINGS and not tool.may_change)
+
+    def complaint(self) -> str:
+        """The first refusal and the last, which the search could not get past."""
+        ends = (self.refused[:1] + self.refused[-1:])[: len({summary for _, summary in self.refused})]
+        return "; ".join(f"{json.dumps(case.arguments)} was refused: {summary}" for case, summary in ends)
+
+    def can_bind(self, scene: Scene) -> bool:
+        """Whether the scene has every kind of thing that the tool must look up."""
+        return all(item.kind and any(map(item.kind.admits, scene.entities)) for item in self.draft.lookups())
+
+    def at_stake(self, scene: Scene) -> int:
+        """How much hangs on the thing that the tool would work on."""
+        kinds = [item.kind for item in self.draft.lookups() if item.kind]
+        return binding.most_ties(self._tool, kinds, scene)
+
+    def run(self, scene: Scene, tries: int) -> None:
+        draft, could_bind = self.draft, self.can_bind(scene)
+        draft.move_to(scene)
+        heard: Counter[str] = Counter()
+        is_widened = False
+        for _ in range(tries):
+            if self.is_done or (arguments := draft.next_arguments()) is None:
+                return
+            case = scene.start.model_copy(update={"arguments": arguments})
+            seen, worth = self._try(case)
+            if seen.reply.ok:
+                if not is_widened or worth == Worth.WORK:
+                    case, seen, worth = self._widened(case, seen, worth)
+                is_widened = True
+                self._keep(case, seen, worth)
             else:
-                idle, tries = idle or case, min(tries, TRIES_AFTER_SUCCESS)
-                draft.vary()
-    if not idle:
-        refusals = "; ".join(dict.fromkeys(filter(None, (bare, refusal))))
-        raise Untested(f"no generated call succeeded, so it needs a case; {refusals}")
-    return idle
+                self.refused.append((case, seen.reply.summary()))
+                self.refusals.append(lessons.refusal_of(seen))
+            heard["" if seen.reply.ok else self.refusals[-1]] += 1
+            if self.is_done or max(heard.values()) >= MAX_SAME_REFUSAL:
+                return
+            if not lessons.read_handler(draft, seen, self._session):
+                lessons.learn(draft, seen)
+            if could_bind and not self.can_bind(scene):
+                return
 
+    def _try(self, case: Case) -> tuple[Observation, Worth]:
+        seen = self._session.run(self._tool, case)
+        self._stumbles.note(case, seen)
+        if seen.data_changes or seen.replaced_file or self._session.files.restore():
+            return seen, Worth.WORK
+        return seen, Worth.CONTEXT if seen.changes else Worth.IDLE
 
-def _widened(session: Session, case: Case, least: Observation, draft: Draft, stumbles: Stumbles) -> Case:
-    """The case with each optional input that the tool takes, and with which it does no less."""
+    def _keep(self, case: Case, seen: Observation, worth: Worth) -> None:
+        self._readings += not seen.trace["points"]
+        if not self.best or worth > self.best.worth:
+            if not (seen.changes or self._tool.seems_read_only):
+                case = self._repeatable(case)
+            self.best = Found(case, worth, earlier.variables(seen.reply), bool(seen.lookups or seen.trace["lookups"]))
 
-    def tried(extra: dict[str, Any]) -> Case | None:
-        wider = case.model_copy(update={"arguments": case.arguments | extra})
-        seen = session.run(least.tool, wider)
-        stumbles.note(wider, seen)
-        return wider if seen.reply.ok and len(seen.data_changes) >= len(least.data_changes) else None
+    def _repeatable(self, case: Case) -> Case:
+        """Opening the fixture does not free a name that the server keeps elsewhere, so each call gets another."""
+        arguments = case.arguments
+        for path, text in jsontree.strings(arguments):
+            if FRESH in text:
+                arguments = jsontree.replaced(arguments, path, text.replace(FRESH, f"{FRESH}{{call}}"))
+        numbered = case.model_copy(update={"arguments": arguments})
+        if numbered == case or self._try(case)[0].reply.ok:
+            return case
+        return numbered if self._try(numbered)[0].reply.ok else case
 
-    additions = draft.additions(case.arguments)
-    with contextlib.suppress(Lost):  # An input that crashes or is refused comes back as a variant.
-        if len(additions) > 1 and (widest := tried({key: values[0] for key, values in additions.items()})):
-            return widest
-        for key, values in additions.items():
-            case = next(filter(None, (tried({key: value}) for value in values)), case)
-    return case
+    def _widened(self, case: Case, seen: Observation, worth: Worth) -> tuple[Case, Observation, Worth]:
+        """The case with each optional input that the tool takes, and with which it does no less."""
+
+        def accepts(extra: dict[jsontree.Path, Any]) -> bool:
+            nonlocal case, seen, worth
+            arguments = case.arguments
+            for path, value in extra.items():
+                arguments = jsontree.replaced(arguments, path, value)
+            wider = case.model_copy(update={"arguments": arguments})
+            outcome, its_worth = self._try(wider)
+            if outcome.reply.ok and its_worth >= worth and len(outcome.data_changes) >= least:
+                case, seen, worth = wider, outcome, its_worth
+            return case is wider
+
+        least = len(seen.data_changes)
+        additions = self.draft.additions(case.arguments)
+        with contextlib.suppress(Lost):  # An input that crashes or is refused comes back as a variant.
+            if len(additions) < 2 or not accepts({path: values[0] for path, values in additions.items()}):
+                for path, values in additions.items():
+                    any(accepts({path: value}) for value in values)
+        return case, seen, worth

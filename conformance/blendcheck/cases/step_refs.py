@@ -3,7 +3,7 @@
 from typing import Any
 
 from blendcheck.model.case import Case
-from blendcheck.model.errors import Untested
+from blendcheck.model.errors import CannotRun, Untested
 from blendcheck.session.observation import Observation
 from blendcheck.session.session import Session
 
@@ -29,9 +29,11 @@ def run_singly(session: Session, case: Case, commands: list[dict[str, Any]]) -> 
     session.reset(case)
     done: list[Observation] = []
     for command in commands:
-        if command.get("command") not in session.tools:
-            raise Untested(f"step {len(done)} is {command.get('command')!r}, which is not a tool")
-        done.append(session.call(session.tools[command["command"]], resolve(command.get("params", {}), done)))
+        try:
+            tool = session.tool(str(command.get("command")))
+        except CannotRun:
+            raise Untested(f"step {len(done)} is {command.get('command')!r}, which is not a tool") from None
+        done.append(session.call(tool, resolve(command.get("params", {}), done)))
         if not done[-1].reply.ok:
             raise Untested(f"step {len(done) - 1}, {command['command']}, fails on its own: {done[-1].reply.summary()}")
     return done

@@ -49,6 +49,9 @@ class Trials:
         ]
 
     def _derive(self, tool: Tool, case: Case) -> Iterator[BadCall | Variant]:
+        if case.fails:
+            yield BadCall("given", "no network", case, "", fits_schema=True)
+            return
         good = self._cases.log.first(tool, case)
         yield from bad_calls.derive(case, good)
         if _has_variants(case):

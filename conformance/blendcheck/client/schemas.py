@@ -67,3 +67,13 @@ def at(root: dict[str, Any], path: jsontree.Path) -> dict[str, Any]:
         inner = item(node, part) if isinstance(part, int) else node.get("properties", {}).get(part)
         node = plain(inner, root)
     return node
+
+
+def definitions(root: dict[str, Any]) -> dict[str, Any]:
+    """What a part of a schema needs beside it to stand alone."""
+    return {keyword: root[keyword] for keyword in ("$defs", "definitions") if keyword in root}
+
+
+def is_open_table(node: dict[str, Any]) -> bool:
+    """Whether it is an object whose keys are not given."""
+    return node.get("type") == "object" and not node.get("properties")

@@ -34,6 +34,7 @@ class Route(NamedTuple):
     name: str | None = None  # the key for the operation's name, unless its arguments hold that already
     arguments: str | None = None  # the key for its arguments, unless they stand beside the name
     steps: str | None = None  # the key for a list, of which the call is the only item
+    entry: str = ""  # the name by which a gateway knows the operation
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,7 @@ class Tool:
         if not (route := self.route):
             return self.name, arguments
         call = {route.arguments: arguments} if route.arguments else arguments
-        call = call | {route.name: self.name} if route.name else call
+        call = call | {route.name: route.entry} if route.name else call
         return route.tool, {route.steps: [call]} if route.steps else call
 
     def hint(self, name: str) -> bool | None:

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from blendcheck.model.trace import Entity
 
@@ -33,6 +33,20 @@ _NOUNS = {
     "node_tree": Kind("node_group"),
     "uv_layer": Kind("uv_map"),
 }
+_COLLECTIONS = {
+    "key_blocks": Kind("shape_key"),
+    "collections_all": Kind("bone_collection"),
+    "strips_all": Kind("strip"),
+    "timeline_markers": Kind("marker"),
+    "nla_tracks": Kind("track"),
+    "textures": Kind("texture"),
+    "texts": Kind("text"),
+}
+_TYPES = {
+    **{name: name for name in ("string", "integer", "number", "boolean", "object", "array")},
+    **{"str": "string", "int": "integer", "float": "number", "bool": "boolean", "dict": "object"},
+    **dict.fromkeys(("list", "tuple", "sequence"), "array"),
+}
 # These keys give a thing's role, and leave its kind to the tool.
 ROLES = {"parent", "child", "children", "target", "subtarget", "source", "cutter", "root", "old", "from", "to"}
 
@@ -49,7 +63,22 @@ def stem(key: str) -> tuple[str, ...]:
 
 def kind_of(key: str) -> Kind | None:
     """The kind that a key ends with: `parent_bone` is a bone, and `bone_count` is nothing."""
-    return _NOUNS.get("_".join(stem(key)[-2:])) or _NOUNS.get("_".join(stem(key)[-1:]))
+    parts = stem(key)
+    parts = parts[:-1] if parts[-1:] in (("a",), ("b",)) else parts  # `object_a` and `object_b`
+    return _NOUNS.get("_".join(parts[-2:])) or _NOUNS.get("_".join(parts[-1:]))
+
+
+def kind_of_collection(name: str) -> Kind | None:
+    """The kind of the things in one of Blender's collections, such as `edit_bones`."""
+    return _COLLECTIONS.get(name) or ((kind := kind_of(name)) and Kind(kind.type.lower() or kind.name))
+
+
+def schema_of_type(annotation: str) -> dict[str, Any]:
+    """The schema that a Python type such as `list[float] | None` stands for. It is empty for an unknown type."""
+    names = [_TYPES[name] for name in re.findall(r"\w+", annotation.lower()) if name in _TYPES][:4]
+    if names[:1] == ["array"]:
+        return {"type": "array", "items": schema_of_type(" ".join(names[1:]))}
+    return {"type": names[0]} if names else {}
 
 
 @functools.cache

@@ -1,11 +1,15 @@
 """Lists everything in the file that has a name which a tool could take or return."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import bpy
 
 from blendcheck.model.change import OPTIONAL_ATTRIBUTE
+from blendcheck.model.requests import answers
+from blendcheck.model.requests import entities as requests
 from blendcheck.model.trace import Entity
 
 DATABLOCKS = {
@@ -42,6 +46,63 @@ def index() -> list[Entity]:
         for item in items
         if (name := getattr(item, "name", None) or getattr(item, "info", ""))
     ]
+
+
+@answers(requests.Ties)
+def ties() -> list[tuple[str, str, int]]:
+    """How much hangs on each thing: its parts, its users, and whatever holds its name.
+
+    It is -1 for a thing that a tool may well refuse to work on, because it is linked or out of sight.
+    """
+    users, mentions = bpy.data.user_map(), Counter(_names_held())
+    groups = [(kind, list(items), owners) for kind, items, owners in _groups()]
+    parts = Counter(owners[0] for _, items, owners in groups if owners for _ in items)
+    found: dict[tuple[str, str], int] = {}
+    for kind, items, owners in groups:
+        for item in items:
+            name, block = getattr(item, "name", ""), item.id_data
+            number = mentions[name] if owners else len(users.get(item, ())) + parts[name]
+            if isinstance(item, bpy.types.Object):
+                number += len(users.get(item.data, ())) + len(item.material_slots) + bool(item.animation_data)
+            elif kind == "node":
+                number = (
+                    sum(socket.is_linked for socket in (*item.inputs, *item.outputs))
+                    + bool(item.inputs)
+                    + bool(item.outputs)
+                )
+            is_hidden = isinstance(block, bpy.types.Object) and not block.visible_get()
+            number = -1 if block.library or block.override_library or is_hidden else number
+            found[kind, name] = max(number, found.get((kind, name), -1))
+    return [(kind, name, number) for (kind, name), number in found.items()]
+
+
+@answers(requests.Sockets)
+def sockets() -> dict[str, dict[str, list[str]]]:
+    """For each node, the names of its inputs and of its outputs."""
+    nodes = (node for kind, items, _ in _groups() if kind == "node" for node in items)
+    return {
+        node.name: {
+            side: [item.name for item in getattr(node, side) if item.name and item.enabled]
+            for side in ("inputs", "outputs")
+        }
+        for node in nodes
+    }
+
+
+def _names_held() -> Iterator[str]:
+    """The names of parts, each time that something refers to one as text."""
+    paths: list[str] = []
+    for action in bpy.data.actions:
+        bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
+        paths += {curve.data_path for bag in bags for curve in bag.fcurves}
+    for block in (*bpy.data.objects, *bpy.data.shape_keys):
+        for curve in block.animation_data.drivers if block.animation_data else ():
+            paths += [curve.data_path, *(item.targets[0].data_path for item in curve.driver.variables)]
+    yield from (name for path in paths for name in re.findall(r'\["(.*?)"\]', path))
+    for kind, items, owners in _groups():
+        for item in items if owners or kind == "object" else ():
+            fields = ("subtarget", "vertex_group", "parent_bone", *(["name"] if kind == "vertex_group" else []))
+            yield from (getattr(item, field) for field in fields if getattr(item, field, ""))
 
 
 def _groups() -> Iterator[tuple[str, Any, list[str]]]:

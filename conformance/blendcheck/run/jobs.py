@@ -3,6 +3,7 @@
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from blendcheck.cases import operations
 from blendcheck.cases.cases import Cases
 from blendcheck.checks.registry import CHECKS, Check
 from blendcheck.client.tool import Tool
@@ -41,11 +42,19 @@ def selected_tools(session: Session, options: Options) -> list[Tool]:
 
 
 def _matching(session: Session, pattern: str) -> list[str]:
-    return [pattern] if pattern in session.tools else [name for name in session.tools if fnmatchcase(name, pattern)]
+    """The name of a tool that was split stands for all its operations."""
+    if pattern in session.tools:
+        return [pattern]
+    return [
+        tool.name
+        for tool in session.tools.values()
+        if fnmatchcase(tool.name, pattern) or (tool.whole and fnmatchcase(tool.whole.name, pattern))
+    ]
 
 
 def plan(session: Session, cases: Cases, options: Options) -> list[Job]:
     checks = [CHECKS[check] for check in selected_checks(options)]
+    operations.split(session)
     jobs = [
         Job(tool.name, check.id, case, mode)
         for tool in selected_tools(session, options)

@@ -29,4 +29,4 @@ def _behind(gateway: Gateway, host: Host) -> list[Tool]:
     entries = [item for _, item in jsontree.walk(catalog.body) if is_definition(item)]
     if not entries:
         raise CannotRun(f"the gateway's catalog has no entry with a name and an inputSchema: {catalog.summary()}")
-    return [Tool(entry, Route(gateway.tool, gateway.name, gateway.arguments)) for entry in entries]
+    return [Tool(entry, Route(gateway.tool, gateway.name, gateway.arguments, entry=entry["name"])) for entry in entries]
