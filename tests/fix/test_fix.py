@@ -68,6 +68,20 @@ def test_the_patched_server_passes_and_is_not_patched_twice(fixed):
     assert (again.returncode, "already run in a transaction" in again.stderr) == (2, True)
 
 
+@pytest.mark.long
+def test_an_add_on_of_one_file_that_dispatches_by_if_and_else(tmp_path):
+    bridge, handlers = ((PLAIN / "addon" / name).read_text("utf-8") for name in ("__init__.py", "handlers.py"))
+    branches = 'lift_object(**call["arguments"]) if call["name"] == "lift_object" else HANDLERS['
+    source = bridge.replace("from .handlers import HANDLERS", handlers).replace("HANDLERS[call", branches + "call")
+    (tmp_path / "addon.py").write_text(source, "utf-8")
+    shutil.copy(PLAIN / "blendcheck.toml", tmp_path)
+    done = blendcheck(tmp_path, "fix", "--output", "fix.patch", "--check=undo-step", "--check=context")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "Left:" not in done.stdout
+    assert "ship addon_transaction.py beside it" in done.stdout
+    assert b'.get("name"), dispatch)(' in (tmp_path / "fix.patch").read_bytes()
+
+
 def test_it_overwrites_nothing():
     done = blendcheck(PLAIN, "fix", "--output", "addon/handlers.py")
     assert (done.returncode, "only writes a new file" in done.stderr) == (2, True)

@@ -11,9 +11,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from blendcheck.commands.discovery.remembered import find_or_work_out
 from blendcheck.commands.fixing.patch import as_patch
 from blendcheck.commands.fixing.trial import Trial, try_patch
-from blendcheck.model.config import find
 from blendcheck.model.errors import CannotRun
 from blendcheck.model.options import FLAGS, Options
 from blendcheck.model.report import Result
@@ -32,11 +32,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    config, output = find(arguments.config), arguments.output
+    output = arguments.output
     if os.path.lexists(output):
         raise CannotRun(f"{output} exists: --output only writes a new file")
     if not output.parent.is_dir():
         raise CannotRun(f"cannot write {output}: there is no folder {output.parent}")
+    config = find_or_work_out(arguments.config)
     given = {name: getattr(arguments, name) for name in (flag.replace("-", "_") for flag in NARROWING)}
     options = Options(**{name: value for name, value in given.items() if value is not None})
     with tempfile.TemporaryDirectory() as scratch:
@@ -55,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     except OSError as error:
         raise CannotRun(f"cannot write {output}: {error.strerror}") from None
     is_safe = not (trial.new or trial.different)
-    advice = "To apply it" if is_safe else "Look into what it breaks before you apply it"
+    advice = "To apply it" if is_safe else "Look into what it breaks first. To apply it"
     print(f"\nWrote {output}. {advice}, run this in {folder}:\n  git apply {shlex.quote(str(output.resolve()))}")
     if not trial.addon.is_dir():
         print(f"The add-on is one file, so ship {list(trial.files)[-1].name} beside it.")

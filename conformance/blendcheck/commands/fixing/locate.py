@@ -43,10 +43,10 @@ def find_dispatcher(session: Session, cases: Cases, progress: Callable[[int, int
     samples = [sample for case, seen in working for sample in _watch(session, seen.tool, case, places)]
     for place in reversed(places):
         here = [Sample(seen, [one for one in found if one["place"] == place]) for seen, found in samples]
-        spans = Counter(tuple(one["span"]) for _, found in here for one in found if one["operations"])
-        if not spans:
+        spans = {tuple(one["span"]) for _, found in here for one in found if one["operations"]}
+        if len(spans) != 1:  # A line can hold several calls.
             continue
-        span = spans.most_common(1)[0][0]
+        span = spans.pop()
         here = [Sample(seen, [one for one in found if tuple(one["span"]) == span]) for seen, found in here]
         if command := _command_expression(here):
             in_package = any(one["inPackage"] for _, found in here for one in found)

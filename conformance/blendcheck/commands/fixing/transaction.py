@@ -163,10 +163,10 @@ class _Call:
         shadow = vars(bpy.ops).pop("ed")
         try:
             if self.guard and self.pushed and name == "undo":  # It wants the state of the push that was held back.
-                mode = _Mode()
-                self._roll_back()
+                if left := self._roll_back():
+                    raise NotRolledBack(f"Not fully rolled back: {left}.")
                 self._begin()
-                self.stirred = mode.name != self.start.name
+                self.stirred = False
                 return False
             if self.guard:
                 self.guard.release()
@@ -1047,12 +1047,12 @@ def _exists(block: Struct) -> bool:
         return False
 
 
-def _strings(value: Any) -> Iterator[str]:
+def _strings(value: Any, depth: int = 8) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list | tuple):
+    elif depth and isinstance(value, dict | list | tuple):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
+            yield from _strings(item, depth - 1)
 
 
 def _discard(listeners: list[Any], hook: Any) -> None:
