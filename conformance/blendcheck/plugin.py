@@ -1,5 +1,6 @@
 """The pytest plugin. It does nothing until a config is named on the command line, or a test uses its fixture."""
 
+import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,7 +23,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--blendcheck-only", action="store_true", help="collect the config's checks and nothing else")
     group.addoption("--blendcheck-config", metavar="FILE", help="the config (default: the one in pytest's rootdir)")
     group.addoption("--blendcheck-json", metavar="FILE", help="write the checks' report")
-    group.addoption("--blendcheck-blender-version", type=_version, metavar="X.Y", help="fetch and use this Blender")
+    group.addoption(
+        "--blendcheck-blender-version",
+        action="append",
+        type=_version,
+        metavar="X.Y",
+        help="fetch and use this Blender (repeat it to run each test that has the fixture on each)",
+    )
     for flag, settings in FLAGS.items():
         group.addoption(f"--blendcheck-{flag}", **settings)
 
@@ -37,7 +44,10 @@ def pytest_configure(config: pytest.Config) -> None:
         if not any(isinstance(plugin, RunHooks) for plugin in config.pluginmanager.get_plugins()):
             hooks = RunHooks.from_pytest(config, next(iter(named), None))
             config.pluginmanager.register(hooks, "blendcheck-run")
-            _use(hooks.config, config)
+            versions = _versions(hooks.config, config)
+            if versions[1:]:
+                raise pytest.UsageError("the checks run on one Blender: choose it with --blendcheck-blender-version")
+            _use(hooks.config, next(iter(versions), None), config)
 
 
 def _version(text: str) -> str:
@@ -46,13 +56,31 @@ def _version(text: str) -> str:
     return version_argument(text)
 
 
-def _use(config: "Config", pytest_config: pytest.Config) -> "Config":
-    if version := pytest_config.getoption("blendcheck_blender_version"):
+def _versions(config: "Config", pytest_config: pytest.Config) -> list[str]:
+    return list(dict.fromkeys(pytest_config.getoption("blendcheck_blender_version") or config.blender.version))
+
+
+def _use(config: "Config", version: str | None, pytest_config: pytest.Config) -> "Config":
+    if version:
         config.on_blender(version)
-    elif config.blender.version[1:]:
-        raise pytest.UsageError("the config names several Blenders: choose one with --blendcheck-blender-version")
     pytest_config.stash[_USED] = config
     return config
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if "blendcheck_session" in metafunc.fixturenames:
+        from blendcheck.model.errors import CannotRun
+        from blendcheck.run.hooks import find_config
+
+        with contextlib.suppress(CannotRun):  # The fixture reports a missing or bad config.
+            if (versions := _versions(find_config(metafunc.config), metafunc.config))[1:]:
+                metafunc.parametrize("blendcheck_session", versions, indirect=True, scope="session")
+
+
+def pytest_runtest_teardown(item: pytest.Item) -> None:
+    workbench = (getattr(item, "funcargs", None) or {}).get("blendcheck")
+    if workbench and hasattr(workbench, "forget"):
+        workbench.forget()
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
@@ -64,20 +92,21 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: p
 
 
 @pytest.fixture(scope="session")
-def blendcheck_session(pytestconfig: pytest.Config) -> Iterator["Session"]:
+def blendcheck_session(request: pytest.FixtureRequest) -> Iterator["Session"]:
     """The server and its Blender, shared by the session's tests."""
     from blendcheck.run.hooks import find_config
     from blendcheck.session.session import Session
 
-    config = _use(find_config(pytestconfig), pytestconfig)
-    session = Session(config)
+    config = find_config(request.config)
+    version = getattr(request, "param", None) or next(iter(_versions(config, request.config)), None)
+    session = Session(_use(config, version, request.config))
     yield session
     session.close()
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def blendcheck(blendcheck_session: "Session") -> "Workbench":
-    """Loads scenes and calls the server's tools."""
+    """Loads scenes and calls the server's tools. It is reset after each test, and its scope lets `@given` use it."""
     from blendcheck.testing import Workbench
 
     return Workbench(blendcheck_session)

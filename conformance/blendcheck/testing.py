@@ -1,8 +1,9 @@
 """For a tool author's own tests and checks: the API behind the `blendcheck` fixture, and `register_check`."""
 
 import json
+import os
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from blendcheck.cases.cases import Cases
 from blendcheck.cases.trials import Trials
@@ -18,11 +19,17 @@ from blendcheck.model.change import Change, render
 from blendcheck.model.errors import Skip, Untested
 from blendcheck.model.jsontree import follow
 from blendcheck.model.options import Options
+from blendcheck.model.requests import Answer, Request, scripts
 from blendcheck.reports.findings import blocks
 from blendcheck.run.jobs import Job
 from blendcheck.run.results import result_of
+from blendcheck.session.blender import ProbeError
+from blendcheck.session.edits import Edit
 from blendcheck.session.observation import Observation
 from blendcheck.session.session import Session
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
 
 __all__ = ["Call", "Observation", "Rule", "Skip", "Subject", "Untested", "Verdict", "Workbench", "register_check"]
 
@@ -32,33 +39,83 @@ class Workbench:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._start = Case(fixture=session.config.default_fixtures()[0])
+        self.blender_version: str = session.host.blender_version
+        self.forget()
+
+    def forget(self) -> None:
+        """Go back to the first fixture. The plugin does so after each test."""
+        self._start = Case(fixture=self._session.config.default_fixtures()[0])
         self._state: object = None
 
-    def load(self, fixture: str, mode: Mode | None = None) -> None:
-        """Open a fresh copy of a fixture, in the mode that it was saved in or in `mode`."""
-        self._start = Case(fixture=fixture, mode=mode)
+    def load(self, fixture: str | os.PathLike[str], mode: Mode | None = None) -> None:
+        """Open a fresh copy of a fixture or of any .blend file, in the mode that it was saved in or in `mode`."""
+        name = os.fspath(fixture)
+        if name not in self._session.fixtures and name.lower().endswith(".blend"):
+            path = self._session.config.resolve(name)
+            if not path.is_file():
+                raise FileNotFoundError(f"there is no file {path}")
+            name = str(path)
+            self._session.fixtures[name] = path
+        self._start = Case(fixture=name, mode=mode)
         try:
             self._state = self._session.reset(self._start)
         except Skip as reason:
             raise ValueError(str(reason)) from None
 
+    def build(self, script: str) -> None:
+        """Start from the scene that a script makes of an empty one."""
+        self.load("empty")
+        self.edit(script)
+
+    def edit(self, script: str, *, push: bool = True) -> None:
+        """Change the scene as an artist would. Without `push`, no undo step holds the edit."""
+        self._catch_up()
+        self._state = None
+        self._in_blender(scripts.Run(script, push))
+        self._state = self._session.refresh()
+        self._remember(Edit(source=script, push=push))
+
+    def read(self, expression: str) -> Any:
+        """The value of a Python expression in Blender, as plain data."""
+        self._catch_up()
+        return self._in_blender(scripts.Read(expression))
+
+    def arguments(self, tool: str) -> "SearchStrategy[dict[str, Any]]":
+        """A Hypothesis strategy for valid arguments, whose names are of things in the present scene."""
+        from blendcheck.cases.strategies import valid_arguments
+
+        self._catch_up()
+        return valid_arguments(self._session.tool(tool), self._session.state.entities)
+
     def call(self, tool: str, arguments: dict[str, Any] | None = None) -> "Call":
         """Call a tool on the scene as the earlier calls left it."""
         as_sent = json.loads(json.dumps(arguments or {}))  # Tuples become lists.
         session, case = self._session, self._start.model_copy(update={"arguments": as_sent})
-        if self._state is None or self._state is not session.state:  # An assertion has been replaying calls.
-            session.reset(self._start)
+        self._catch_up()
         seen = session.call(session.tool(tool), case.arguments)
         self._state = session.state
         if seen.reply.ok:
-            setup = [*self._start.setup, Command(command=tool, params=case.arguments)]
-            self._start = self._start.model_copy(update={"setup": setup})
+            self._remember(Command(command=tool, params=case.arguments))
         return Call(session, case, seen)
 
     def chain(self, fixture: str) -> Chain:
         """Start a sequence that judges each of its steps. The `chains` check prints its failures in this form."""
         return Chain(self._session, fixture)
+
+    def _catch_up(self) -> None:
+        """Bring the scene back if an assertion has been replaying calls."""
+        if self._state is None or self._state is not self._session.state:
+            self._state = self._session.reset(self._start)
+
+    def _remember(self, step: Command) -> None:
+        self._start = self._start.model_copy(update={"setup": [*self._start.setup, step]})
+
+    def _in_blender(self, request: Request[Answer]) -> Answer:
+        __tracebackhide__ = True
+        try:
+            return self._session.ask(request)
+        except ProbeError as error:
+            raise RuntimeError(f"in Blender: {error}") from None
 
 
 class Call:

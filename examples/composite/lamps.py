@@ -18,6 +18,13 @@ def find(name):
     return bpy.data.objects[name]
 
 
+def editable(name):
+    obj = find(name)
+    if obj.library:  # The edit would work, and be gone when the file is next opened.
+        raise Refusal("FAILED", f"{name!r} is linked from a library.")
+    return obj
+
+
 # Each primitive records how to reverse a change as soon as it has made it.
 
 
@@ -41,7 +48,7 @@ def object_move(on_failure, objectName, location):
     OBJECT_NOT_FOUND — no such object; nothing changed
     FAILED — anything else; nothing changed
     """
-    obj = find(objectName)
+    obj = editable(objectName)
     on_failure(setattr, obj, "location", obj.location.copy())
     obj.location = location
     return {"objectName": obj.name}
@@ -52,7 +59,7 @@ def object_aim(on_failure, objectName, targetName):
     OBJECT_NOT_FOUND — no such object or target; nothing changed
     FAILED — anything else; nothing changed
     """
-    obj, target = find(objectName), find(targetName)
+    obj, target = editable(objectName), find(targetName)
     constraint = obj.constraints.new("TRACK_TO")
     on_failure(obj.constraints.remove, constraint)
     constraint.target = target

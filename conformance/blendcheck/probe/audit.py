@@ -32,6 +32,10 @@ class Audit:
             if on_main:
                 self._unexplained += compare.diff(opening, self._take())
 
+    def skip(self) -> None:
+        """Close the open gap without measuring it."""
+        self.traced(on_main=False)
+
     def finish(self) -> list[Change]:
         self.traced()
         return [change for change in bookkeeping.without(self._unexplained) if not is_context(change)]

@@ -62,6 +62,8 @@ def _as_operation(recording: Recording, function: Any, effect: operations.Effect
             return function(*args, **kwargs)
         operation = recording.reach(effect, operations.name_of(function), [*args, *kwargs.values()])
         result = function(*args, **kwargs)
+        if recording.audit:  # An app handler that ran inside the operation may have opened a gap.
+            recording.audit.skip()
         if operation and type(result) is set:
             operation.cancelled = "CANCELLED" in result
         return result
@@ -109,7 +111,7 @@ def value_hook(value: Any) -> Any:
 def late_hook(value: Any) -> Any:
     """Marks the end of what is evaluated between `store_hook` and the store itself, as in `a.b += f()`."""
     if (recording := active) and recording.audit:
-        recording.audit.traced(threading.get_ident() == MAIN_THREAD)
+        recording.audit.traced(on_main=threading.get_ident() == MAIN_THREAD)
     return value
 
 

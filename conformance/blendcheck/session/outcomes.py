@@ -124,7 +124,7 @@ def _follows_an_exception(reply: Reply, marks: Marks, trace: Trace, examples: _E
 def _is_much_like(marks: Marks, success: Marks) -> bool:
     keys = {mark for mark in success if not mark[1]}
     if not keys:
-        return bool(marks & success)
+        return marks == success or bool(marks & success)
     return keys <= marks and 2 * len(marks & success) > len(success)
 
 

@@ -9,12 +9,13 @@ from blendcheck.model.case import Case, Command
 from blendcheck.model.change import Change
 from blendcheck.model.config import Config
 from blendcheck.model.errors import CannotRun, Lost, Skip, Untested
-from blendcheck.model.requests import Answer, Request, addon, faults, history, scene
+from blendcheck.model.requests import Answer, Request, addon, faults, history, scene, scripts
 from blendcheck.model.text import suggest
 from blendcheck.model.trace import Point, Source
 from blendcheck.session import earlier, named_files
 from blendcheck.session.catalog import list_tools
 from blendcheck.session.coverage import Coverage
+from blendcheck.session.edits import Edit
 from blendcheck.session.files import Files
 from blendcheck.session.host import Host
 from blendcheck.session.launch import Launch
@@ -32,7 +33,7 @@ class Session:
         self.config = config
         self.calls = 0
         self.coverage = Coverage()
-        self._fixtures = config.fixtures()
+        self.fixtures = config.fixtures()
         self._outcomes = Outcomes()
         self._start: object = None  # which start state Blender is in, as long as nothing has changed it
         self._late_crash: Lost | None = None  # one that showed only when the next file was opened
@@ -173,6 +174,9 @@ class Session:
         self.host.variables["call"] = self.calls
 
     def _set_up(self, command: Command) -> None:
+        if isinstance(command, Edit):
+            self.ask(scripts.Run(command.source, command.push))
+            return
         self._count_call()
         answer, trace = patiently(lambda: self._launch.send(self.tool(command.command), command.params))
         self.coverage.note(None, trace, self._launch.number)
@@ -183,11 +187,11 @@ class Session:
 
     def _load(self, fixture: str, look: bool) -> None:
         """Open a fixture and perhaps take its snapshot."""
-        if fixture not in self._fixtures:
-            raise CannotRun(f"no fixture {fixture!r}; {suggest(fixture, self._fixtures)}")
+        if fixture not in self.fixtures:
+            raise CannotRun(f"no fixture {fixture!r}; {suggest(fixture, self.fixtures)}")
 
         def attempt() -> None:
-            self._launch.open(self._fixtures[fixture])
+            self._launch.open(self.fixtures[fixture])
             if look:
                 self.refresh()
 
@@ -201,7 +205,7 @@ class Session:
                 attempt()
                 self._late_crash = crash.during("file load")
         except (CannotRun, Lost, OSError) as error:
-            raise CannotRun(f"cannot open the fixture {self._fixtures[fixture]}: {error}") from None
+            raise CannotRun(f"cannot open the fixture {self.fixtures[fixture]}: {error}") from None
 
     def _restart(self) -> None:
         self.host.close()
