@@ -1,6 +1,9 @@
-"""Builds the scenes that the snapshot benchmark times."""
+"""Builds the scenes that the benchmarks time: `snapshot_scenes.py FOLDER/SCENE.blend...`"""
 
+import os
 import random
+import sys
+from pathlib import Path
 
 import bpy
 
@@ -75,7 +78,6 @@ SCENES = {
     "small": lambda: mixed(10, 0, 20, keys=0),
     "medium": lambda: mixed(200, 300, 100, keys=10),
     "large": lambda: mixed(2000, 1000, 300, keys=10),
-    "medium x10": lambda: mixed(2000, 949, 1000, keys=10),
     "skinned": lambda: skinned(316, 100),
     "animated": lambda: animated(200, keys=250),
 }
@@ -85,3 +87,11 @@ def build(name):
     bpy.ops.wm.read_factory_settings(use_empty=True)
     SCENES[name]()
     bpy.context.view_layer.update()
+
+
+if __name__ == "__main__":
+    for file in map(Path, sys.argv[1:]):
+        build(file.stem)
+        file.unlink(missing_ok=True)  # Blender would keep it as a backup.
+        bpy.ops.wm.save_as_mainfile(filepath=str(file.absolute()), compress=False)
+    os._exit(0)  # Some Blenders crash while shutting down.

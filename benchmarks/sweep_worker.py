@@ -12,6 +12,7 @@ from pathlib import Path
 
 import bpy
 
+from blendcheck.probe.snapshots import weights
 from blendcheck.probe.snapshots.capture import take
 from blendcheck.probe.snapshots.compare import diff
 
@@ -196,6 +197,7 @@ def declared(struct_rna, name):
 
 def main(file, journal, start, blendiff, sample, seed):
     warnings.simplefilter("ignore", DeprecationWarning)
+    weights.MANY_VERTICES = 0  # so that small meshes try the path that large ones take
     sweep = Sweep(file, blendiff)
     trials = random.Random(seed).sample(sweep.trials, min(sample, len(sweep.trials))) if sample else sweep.trials
     with Path(journal).open("a", buffering=1) as lines:

@@ -20,7 +20,7 @@ def run(script, home):
     assert child.returncode == 0, child.stdout[-8000:] + child.stderr[-2000:]
 
 
-@pytest.mark.parametrize("name", ["complete", "quiet", "readable"])
+@pytest.mark.parametrize("name", ["complete", "quiet", "readable", "shortcuts"])
 def test_snapshots_are(name, tmp_path):
     run(INSIDE / f"{name}.py", tmp_path)
 

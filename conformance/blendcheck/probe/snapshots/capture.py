@@ -5,13 +5,15 @@ from typing import Any
 
 import bpy
 
-from blendcheck.probe.snapshots import media, meshes, nodes, particles, reader, refs, rigs, scenes  # noqa: F401 - they register
-from blendcheck.probe.snapshots.values import Layout, Record, Snapshot
+from blendcheck.probe.snapshots import keyframes, media, meshes, nodes, particles, reader, refs, rigs, scenes  # noqa: F401 - they register
+from blendcheck.probe.snapshots.values import Layout, Record, Ref, Snapshot
 
 __all__ = ["Snapshot", "take"]
 
 _CONTEXT = Layout("Context", "Context", (".mode", ".scene", ".view_layer", ".active_object", ".selected_objects"))
 _SETTINGS = Layout("BlendData", "BlendData", ("use_autopack", "colorspace"))
+
+_last: dict[str, dict[Ref, Record]] = {}  # the data of the last snapshot
 
 
 def take() -> Snapshot:
@@ -23,6 +25,7 @@ def take() -> Snapshot:
             return _take()
     finally:
         meshes.unweighted.clear()
+        keyframes.finish_snapshot()
         if collecting:
             gc.enable()
 
@@ -36,12 +39,15 @@ def _take() -> Snapshot:
     snapshot = Snapshot({}, settings, _context(), {}, {}, bpy.data.filepath)
     for kind in refs.kinds():
         blocks = snapshot.data[kind] = {}
+        earlier = _last.get(kind, {})
         for block in getattr(bpy.data, kind):
             if bundled and (block in bundled or block.library in bundled):
                 continue
             ref: Any = refs.datablock(block)
-            blocks[ref] = reader.record(block)
+            record, twin = reader.record(block), earlier.get(ref)
+            blocks[ref] = twin if twin == record else record  # Shared, it takes no memory, and no time in a diff.
             snapshot.users[ref], snapshot.uids[ref] = block.users, block.session_uid
+    _last.update(snapshot.data)
     return snapshot
 
 

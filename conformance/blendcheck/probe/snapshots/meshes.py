@@ -1,13 +1,12 @@
 """Reads geometry, the same way whether or not it is being edited."""
 
-from itertools import chain
 from typing import Any
 
 import bpy
 import numpy as np
 
 from blendcheck.model.change import OPTIONAL_ATTRIBUTE
-from blendcheck.probe.snapshots import bulk, reader, refs
+from blendcheck.probe.snapshots import bulk, reader, refs, weights
 from blendcheck.probe.snapshots.reader import special
 from blendcheck.probe.snapshots.values import Attribute, Bulk, Geometry, make
 
@@ -75,22 +74,8 @@ def _geometry(mesh: Any, weighted: bool) -> Geometry:
         for name in ("radius", "use_root", "use_loose"):
             data[f".skin_{name}"] = Attribute("POINT", "SKIN", bulk.column(layer.data, "MeshSkinVertex", name))
     if weighted:
-        data.update(weights(mesh.vertices))
+        data.update(weights.of_mesh(mesh))
     return Geometry(sizes, topology, data, selection)
-
-
-def weights(points: Any) -> dict[str, Attribute]:
-    """Each vertex group as rows of vertex and weight."""
-    found = [(index, entry.group, entry.weight) for index, point in enumerate(points) for entry in point.groups]
-    if not found:
-        return {}
-    rows = np.fromiter(chain.from_iterable(found), "d", len(found) * 3).reshape(-1, 3)
-    rows = rows[np.argsort(rows[:, 1], kind="stable")]
-    groups, starts = np.unique(rows[:, 1], return_index=True)
-    return {
-        f".weights[{group:.0f}]": Attribute("POINT", "WEIGHTS", Bulk("d", 2, part.tobytes()))
-        for group, part in zip(groups, np.split(rows[:, ::2], starts[1:]), strict=True)
-    }
 
 
 @special("Mesh.attributes", label="")
@@ -181,7 +166,7 @@ def _active_attribute(owner: Any) -> Any:
 
 @special("Lattice.weights", label="")
 def _lattice_weights(lattice: Any) -> Geometry:
-    return Geometry((0, 0, 0), {}, {} if lattice in unweighted else weights(lattice.points), {})
+    return Geometry((0, 0, 0), {}, {} if lattice in unweighted else weights.of_lattice(lattice), {})
 
 
 def _manual_texture_space(name: str) -> None:
