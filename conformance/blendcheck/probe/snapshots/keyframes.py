@@ -1,14 +1,14 @@
 """Reads an F-curve's keyframes only if their bytes are new."""
 
-import hashlib
+import zlib
 from typing import Any
 
 from blendcheck.probe.snapshots import memory, reader
 from blendcheck.probe.snapshots.reader import special
 
-# What the last snapshot and the present one have read, by the digest of its bytes.
-_last: dict[bytes, Any] = {}
-_present: dict[bytes, Any] = {}
+# The bytes and the keyframes of each curve in the last snapshot and in the present one, by a checksum of the bytes.
+_last: dict[int, tuple[bytes, Any]] = {}
+_present: dict[int, tuple[bytes, Any]] = {}
 
 
 def finish_snapshot() -> None:
@@ -23,6 +23,9 @@ def _keyframes(curve: Any) -> Any:
     raw = memory.array_bytes(points)
     if raw is None:
         return reader.ordered(points)
-    digest = hashlib.sha256(raw).digest()
-    found = _present[digest] = _last.get(digest) or reader.ordered(points)
-    return found
+    checksum = zlib.crc32(raw)
+    known = _last.get(checksum)
+    if known is None or known[0] != raw:
+        known = raw, reader.ordered(points)
+    _present[checksum] = known
+    return known[1]
