@@ -123,3 +123,8 @@ def test_a_call_that_runs_after_its_time_out_is_a_warning(project):
     )
     assert outcome.finding("move_late", "robustness")["rule"] == "robustness.runs-after-time-out"
     assert outcome.having("pass") == {"move_or_withdraw": {"robustness"}}
+
+
+@pytest.mark.long
+def test_no_twin_of_the_zoo_fails(project):
+    assert project.configure().check(*ALL_CHECKS, "-n2").having("fail", "error") == {}

@@ -27,7 +27,7 @@ FAILURES = {
     "list_pushing": ["undo-step"],
     "measure_pushing": ["undo-step"],
     "spawn_second_choice": ["undo-step"],
-    "manage_pushing_to_read": ["undo-step"],
+    "manage_pushing_to_read:get": ["undo-step"],
     "reset_unguarded": ["rollback"],
     "transform_unguarded": ["rollback"],
     "tag_with_limits": ["rollback"],

@@ -20,7 +20,8 @@ from blendcheck.session import history
 from blendcheck.session.observation import Observation, data_only
 from blendcheck.session.session import Session
 
-LIVED_IN = "lived_in"  # the built-in scene that has the others' things, among many awkward neighbours
+LIVED_IN = "lived_in"  # the built-in scene that has the things of `TIDY` among many awkward neighbours
+TIDY = "studio"
 PHRASES: dict[Situation, str] = {
     "focused": "with the named object selected and active",
     "distracted": f"with another object, {BYSTANDER!r}, selected and active",
@@ -96,20 +97,24 @@ class Experiments:
         made = self._call(PHRASES[situation], arguments, situation)
         return self._reopened(made) if situation == "linked" else made
 
-    def among_neighbours(self, good: Observation) -> list[Experiment]:
-        """A call that has worked, in the lived-in scene, if that has all that it names."""
-        when = f"in the scene {LIVED_IN}"
+    def in_scene(self, fixture: str, call: Observation) -> list[Experiment]:
+        """A call that was made elsewhere, in a built-in scene, if that has all that it names."""
+        when = f"in the scene {fixture}"
 
         def make() -> Experiment:
-            if good.replaced_file or self.case.fixture == LIVED_IN:
+            if call.replaced_file:
                 raise Skip(when)
-            there = self.session.reset(self.case.model_copy(update={"fixture": LIVED_IN})).entities
-            if not alterations.has_all(there, good):
+            there = self.session.reset(self.case.model_copy(update={"fixture": fixture})).entities
+            if not alterations.has_all(there, call):
                 raise Skip(when)
-            made = self._call(when, good.arguments, LIVED_IN)
-            return self._reopened(made) if good is self.plain.seen else made
+            made = self._call(when, call.arguments, fixture)
+            return self._reopened(made) if call is self.plain.seen else made
 
-        return list(filter(None, [self._once(when, make, key=repr(good.arguments))]))
+        return list(filter(None, [self._once(when, make, key=repr(call.arguments))]))
+
+    def among_neighbours(self, good: Observation) -> list[Experiment]:
+        """A call that has worked in the case's scene, in the lived-in one."""
+        return self.in_scene(LIVED_IN, good) if self.case.fixture != LIVED_IN else []
 
     def altered(self, alteration: Alteration, situation: Situation | None = None) -> Experiment | None:
         """The call with another value for one argument. None if it crashed."""

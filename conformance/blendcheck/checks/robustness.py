@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from blendcheck.cases import alterations, experiments
 from blendcheck.cases.cases import Cases
-from blendcheck.cases.experiments import LIVED_IN, PHRASES, Experiment, Experiments
+from blendcheck.cases.experiments import LIVED_IN, PHRASES, TIDY, Experiment, Experiments
 from blendcheck.cases.variants import Variant
 from blendcheck.checks.rule import Rule, crash
 from blendcheck.checks.rules import exceptions, texts
@@ -61,9 +61,11 @@ def check(subject: Subject) -> Verdict:
     for _, variant in subject.variants()[-MAX_VARIANTS_AMONG_NEIGHBOURS:]:
         findings += (found for each in lab.among_neighbours(variant) for found in _in_situation(variant, each))
     findings += stumbles(subject.cases, subject.tool)
+    for case, seen in subject.cases.stumbles(subject.tool):
+        findings += _tripped_by_neighbours(lab, seen) if case.fixture == LIVED_IN else ()
     for trial in subject.derived_calls():
         if isinstance(trial.call, Variant) and trial.seen:
-            findings += _guessed(trial.seen, f"with {trial.call.what}")
+            findings += _variant(good, trial.seen, f"with {trial.call.what}")
     if subject.settings.undo != "history":
         findings += _in_sequence(good, lab.sequence)
     findings += texts.examine(lab)
@@ -84,6 +86,25 @@ def _guessed(seen: Observation, when: str) -> Iterator[Finding]:
     raised = exceptions.unplanned(seen)
     if raised and exceptions.is_wrong_code(seen, raised) and not schemas.violation(seen.tool.schema, seen.arguments):
         yield exceptions.finding(EXCEPTION, seen, raised, when, "fail")
+
+
+def _tripped_by_neighbours(lab: Experiments, seen: Observation) -> Iterator[Finding]:
+    """A guess that raised in the lived-in scene made sense after all, if it works without the neighbours."""
+    raised = exceptions.unplanned(seen)
+    for tidy in lab.in_scene(TIDY, seen) if raised else ():
+        if raised and tidy.seen.reply.ok:
+            found = exceptions.finding(EXCEPTION, seen, raised, f"in the scene {LIVED_IN}, but not in {TIDY}", "fail")
+            yield found | {"compared": tidy.seen.call}
+
+
+def _variant(good: Observation, seen: Observation, when: str) -> Iterator[Finding]:
+    """Another choice may need arguments that the call lacks, so only wrong code is a failure."""
+    raised = exceptions.unplanned(seen)
+    if raised and not exceptions.is_blenders_refusal(raised):
+        is_guess = not set(seen.given) <= {*good.given, *exceptions.choices(seen.tool)}
+        if (is_sure := exceptions.is_wrong_code(seen, raised)) or not is_guess:
+            found = exceptions.finding(EXCEPTION, seen, raised, when, "fail" if is_sure else "warn")
+            yield found | {"compared": good.call}
 
 
 def _in_situation(good: Observation, experiment: Experiment) -> Iterator[Finding]:

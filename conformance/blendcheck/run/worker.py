@@ -81,8 +81,11 @@ class Worker:
         except Lost as error:
             verdict = Verdict([crash(error)])
         except (Skip, Untested) as reason:
-            self._failed[job] = False
-            return reason
+            found = check.without_case(self.cases, self.session.tool(job.tool)) if check.without_case else []
+            if not found:
+                self._failed[job] = False
+                return reason
+            verdict = Verdict(found)
         self._failed[job] = bool(failures(verdict.findings))
         return verdict
 

@@ -292,6 +292,8 @@ def bone_add(objectName, boneName, head, tail, parent):
         rig = find(objectName)
         if rig.type != "ARMATURE" or boneName in rig.data.bones:
             raise Refusal("FAILED", "it needs an armature without that bone")
+        if len(boneName.encode()) > 63:
+            raise Refusal("FAILED", "a bone's name has at most 63 bytes")
         on_failure(remove)
         add_bones(rig, [{"name": boneName, "head": head, "tail": tail, "parent": parent}])
     return {"boneName": boneName, "objectName": objectName}

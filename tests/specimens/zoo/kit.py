@@ -70,6 +70,8 @@ def find(name):
     obj = bpy.context.scene.objects.get(name) if isinstance(name, str) else None
     if obj is None:
         raise Refusal("OBJECT_NOT_FOUND", f"no object {name}")
+    if obj.library:
+        raise Refusal("FAILED", f"{name} is linked from a library")
     return obj
 
 

@@ -4,6 +4,7 @@ import re
 
 from blendcheck.checks.rule import Rule, put_at
 from blendcheck.checks.rules.comparisons import intendable, mentions
+from blendcheck.client.tool import Tool
 from blendcheck.model import jsontree
 from blendcheck.model.finding import Finding, Severity
 from blendcheck.model.text import clip
@@ -47,13 +48,17 @@ def is_blenders_refusal(raised: Raised) -> bool:
 def is_wrong_code(seen: Observation, raised: Raised) -> bool:
     """Whether the fault is in the code even if the arguments, which were only guessed, make no sense."""
     text = describe(raised)
-    offered = [node.get("enum", ()) for _, node in jsontree.walk(seen.tool.schema) if isinstance(node, dict)]
-    guessed = {given.lower() for given in seen.given if not any(given in choices for choices in offered)}
+    guessed = {given.lower() for given in set(seen.given) - choices(seen.tool)}
     if missing := _NO_ATTRIBUTE.match(text):
         return missing[2].lower() not in guessed and not _VARIES_BY_NAME.search(missing[1])
     if choice := _NO_CHOICE.match(text):
         return choice[1].lower() not in guessed
     return bool(_WRONG_CODE.match(text)) and not guessed.intersection(re.findall(r"\w+", text.lower()))
+
+
+def choices(tool: Tool) -> set[str]:
+    """The texts that the schema itself offers."""
+    return {text for path, text in jsontree.strings(tool.schema) if jsontree.key_of(path) in ("enum", "const")}
 
 
 def describe(raised: Raised) -> str:
