@@ -1,5 +1,7 @@
 """What a transaction must get right beyond ordinary edits, and what it says when it cannot."""
 
+from types import SimpleNamespace
+
 import bpy
 import pytest
 from edits import EDITS, artist_edit, fail_after, labels, look, only, perform, since, start, undoable_since
@@ -44,6 +46,10 @@ def test_a_success_keeps_the_same_datablocks(redo):
         '{"success": false}',
         "Error: no",
         {"CANCELLED"},
+        (False, "No"),
+        {"isError": True},
+        SimpleNamespace(success=False),
+        SimpleNamespace(success=True, data={"error": "No"}),
         {"success": True, "data": {"error": "No"}},
     ],
 )
@@ -55,7 +61,19 @@ def test_an_error_value_rolls_back_and_is_returned(result):
 
 
 @pytest.mark.parametrize(
-    "result", [None, False, "Errors: 0", {"error": None}, {"error": 0.01}, {"ok": True, "error": "minor"}, [1], "3"]
+    "result",
+    [
+        None,
+        False,
+        "Errors: 0",
+        {"error": None},
+        {"error": 0.01},
+        {"ok": True, "error": "minor"},
+        [1],
+        "3",
+        (True, "Done"),
+        SimpleNamespace(success=True),
+    ],
 )
 def test_other_values_are_successes(result):
     assert not reports_failure(result)

@@ -45,9 +45,24 @@ def reports_failure(result: Any) -> bool:
             result = json.loads(result)
         except ValueError:
             return str(result).lower().startswith(("error:", "error "))
-    if not isinstance(result, dict):
-        return isinstance(result, set) and "CANCELLED" in result
-    if any(reports_failure(inner) for inner in (result.get("result"), result.get("data")) if isinstance(inner, dict)):
+    if isinstance(result, set):
+        return "CANCELLED" in result
+    result = _fields(result)
+    return any(map(_says_failed, (result, _fields(result.get("result")), _fields(result.get("data")))))
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    """Of a dict, or of an object such as a dataclass. A pair of a flag and a text says whether the call went well."""
+    if isinstance(value, dict):
+        return value
+    if isinstance(value, tuple) and [type(item) for item in value] == [bool, str]:
+        return {"ok": value[0]}
+    names = ("ok", "success", "isError", "is_error", "status", "error", "result", "data")
+    return {} if isinstance(value, bpy.types.bpy_struct) else {name: getattr(value, name, None) for name in names}
+
+
+def _says_failed(result: dict[str, Any]) -> bool:
+    if result.get("isError") is True or result.get("is_error") is True:
         return True
     for key in ("ok", "success"):
         if isinstance(result.get(key), bool):
