@@ -1,91 +1,146 @@
-"""Times `blendcheck check` and the pytest API beside what starting Blender costs."""
+"""Times `blendcheck check` beside an earlier commit, in turns, on one third-party server.
 
-import compileall
+python benchmarks/bench_check.py [--rounds N] [tools|large|skinned|animated]...
+"""
+
+import argparse
 import json
-import shutil
-import statistics
+import os
 import subprocess
 import sys
 import tempfile
 import time
 import tomllib
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
+import baseline
 import tomli_w
 
-from blendcheck.model.config import BUILT_IN_FIXTURES, REFERENCE_ROOT
+SERVER = baseline.ROOT / "build" / "peers" / "blenderwright"
+SCENES = ("large", "skinned", "animated")
+CHANGING_TOOL, ARGUMENTS = "set_location", {"object_name": "Rig", "location": [1, 2, 3]}
+# Every ninth tool, by name.
+TOOLS = """
+    add_collision add_force_field add_rigid_body analyze_mesh_quality bisect_mesh check_3d_printability create_camera
+    create_light_rig create_text delete_scene enter_sculpt_mode get_geometry_node_tree insert_keyframe
+    list_blend_contents list_procedural_patterns make_single_user mark_sharp parent_mesh_to_armature
+    remove_color_ramp_element render_animation select_linked set_camera_property set_edge_crease set_handle_type
+    set_material_color set_particle_velocity set_rotation set_shape_key set_world_sky subdivide_mesh
+"""
+# The baseline's checks of one tool. It also has `chains`, which checks tools together.
+OLD_CHECKS = """
+    refs-match refs-resolve undo-step rollback failure-modes snapshot envelope main-thread context annotations
+    composite batch
+"""
+# The baseline's report has no number of calls, so they are counted where it sends them.
+COUNTING = """
+import json, pathlib, sys
+from blendcheck.cli import main
+from blendcheck.lab import Lab
 
-ROUNDS = 5
-BLENDCHECK = [sys.executable, "-m", "blendcheck"]
-CHECK = [*BLENDCHECK, "check", "--reference"]
-OPEN = f"import bpy; bpy.ops.wm.open_mainfile(filepath={str(BUILT_IN_FIXTURES / 'stage.blend')!r})"
-SWEEP = ["--check=rollback", "--exhaustive", "--json=sweep.json"]
-RIG_TOOL = "armature_create_with_bones"
-BONES = [{"name": f"Bone{number}", "head": [0, 0, number], "tail": [0, 0, number + 1]} for number in range(100)]
-
-
-def seconds(command, cwd):
-    started = time.perf_counter()
-    subprocess.run(command, cwd=cwd, check=True, capture_output=True)
-    return time.perf_counter() - started
-
-
-def side_by_side(commands, cwd, rounds=ROUNDS):
-    """The median time of each command. They take turns, so that load on the machine hits all alike."""
-    times = [[seconds(command, cwd) for command in commands] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*times, strict=True)]
-
-
-def verdicts(path):
-    return [
-        (r["tool"], r["check"], r["case"], r["status"], r["findings"]) for r in json.loads(path.read_text())["results"]
-    ]
-
-
-def big_rig(folder):
-    """The reference server's config, with one large case."""
-    config = tomllib.loads((REFERENCE_ROOT / "blendcheck.toml").read_text())
-    config["tools"] = {RIG_TOOL: {"cases": [{"arguments": {"name": "Hero", "bones": BONES}}]}}
-    (path := folder / "rig.toml").write_text(tomli_w.dumps(config))
-    return path
+calls, send = [], Lab._send
+Lab._send = lambda *arguments, **keywords: calls.append(1) or send(*arguments, **keywords)
+code = main()
+if (report := pathlib.Path("report.json")).exists():
+    report.write_text(json.dumps(json.loads(report.read_text()) | {"calls": len(calls)}))
+sys.exit(code)
+"""
 
 
-def fault_points(title, command, folder):
-    fresh, sweep = side_by_side([[sys.executable, "-c", OPEN], [*command, *SWEEP]], folder)
-    points = json.loads((folder / "sweep.json").read_text())["faultPoints"]
-    print(
-        f"{title:<31} {sweep / points * 1000:6.1f} ms for each of {points} fault points: "
-        f"1/{fresh * points / sweep:.0f} of a new Blender's {fresh:.2f} s (target 1/60)"
-    )
+class Cost(NamedTuple):
+    wall: float
+    cpu: float  # of blendcheck, Blender and the server together
+    megabytes: float  # the peak of the largest process
+    calls: float
 
 
-def main(folder):
-    for package in ("conformance", "server"):  # as an install does
-        compileall.compile_dir(REFERENCE_ROOT / package, quiet=1)
-    tools = ("object_list", "object_create", "bone_rename_with_refs", "batch")
-    starts = [[sys.executable, "-c", "import bpy"], [*BLENDCHECK, "--help"]]
-    bare, helping, *single = side_by_side([*starts, *([*CHECK, "--tool", tool] for tool in tools)], folder)
-    print(f"python -c 'import bpy'          {bare:6.2f} s")
-    print(f"blendcheck --help               {helping:6.2f} s")
-    for tool, taken in zip(tools, single, strict=True):
-        print(f"check {tool:<25} {taken:6.2f} s  {taken / bare:5.1f} x import bpy (target 3)")
-    bare, whole = side_by_side([starts[0], CHECK], folder)
-    print(f"check, the reference server     {whole:6.2f} s  {whole / bare:5.1f} x import bpy (target 30)")
-    fault_points("every tool and mode", [*CHECK, "--all-modes"], folder)
-    fault_points("the same, two workers", [*CHECK, "--all-modes", "-n2"], folder)
-    fault_points("a rig of 100 bones", [*BLENDCHECK, "check", "--config", big_rig(folder), "--tool", RIG_TOOL], folder)
+def cost(command):
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
+        started = time.perf_counter()
+        env = os.environ | {"XDG_CACHE_HOME": folder}  # No run may profit from an earlier one.
+        child = subprocess.Popen([*command, "--json=report.json"], cwd=folder, env=env, stdout=log, stderr=log)
+        _, status, usage = os.wait4(child.pid, 0)
+        wall, child.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
+        report = Path(folder, "report.json")
+        if child.returncode not in (0, 1) or not report.exists():
+            log.seek(0)
+            sys.exit(log.read().decode(errors="replace")[-3000:])
+        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        return Cost(wall, usage.ru_utime + usage.ru_stime, megabytes, json.loads(report.read_text())["calls"])
 
-    long_run = [*CHECK, "--exhaustive", "--all-modes"]
-    one, two = side_by_side([[*long_run, "--json=one.json"], [*long_run, "--json=two.json", "-n2"]], folder, 2)
-    same = verdicts(folder / "one.json") == verdicts(folder / "two.json")
-    print(f"a long run, 1 and 2 workers     {one:6.2f} s and {two:.2f} s  {one / two:.2f} x (target 1.6)")
-    print(f"the same findings from both     {same}")
 
-    shutil.copytree(REFERENCE_ROOT / "examples" / "composite", folder / "composite")
-    (api,) = side_by_side([[sys.executable, "-m", "pytest"]], folder / "composite")
-    print(f"pytest, the guide's two tests   {api:6.2f} s  {api / bare:5.1f} x import bpy")
+def in_turns(commands, rounds):
+    """The median cost of each command. They take turns, so that load on the machine hits all alike."""
+    costs = [[cost(command) for command in commands.values()] for _ in range(rounds)]
+    medians = [Cost(*map(median, zip(*column, strict=True))) for column in zip(*costs, strict=True)]
+    for title, (wall, cpu, megabytes, calls) in zip(commands, medians, strict=True):
+        each = f"{wall / calls * 1000:7.1f} ms a call ({cpu / calls * 1000:.1f} CPU)"
+        print(f"  {title:<24}{wall:7.1f} s ({cpu:5.1f} CPU){megabytes:7,.0f} MB{calls:7,.0f} calls {each}")
+    return medians
+
+
+def ratio(title, before, now, target, scale=1):
+    wall, cpu = before.wall / now.wall * scale, before.cpu / now.cpu * scale
+    print(f"  {title}: {wall:.1f} times faster ({cpu:.1f} by CPU time); target {target}", flush=True)
+
+
+def flags(name, words):
+    return [f"--{name}={word}" for word in words.split()]
+
+
+def check_command(python, source, scene=None):
+    """`blendcheck check` with the example config of the checkout `source`. With a scene, it has one case there."""
+    text = (source / "examples" / "blenderwright.toml").read_text()
+    config = tomllib.loads(text.replace("../build/peers/blenderwright", SERVER.as_posix()))
+    if scene:
+        config["blender"]["fixtures"] = [str(scene)]
+        config["tools"] = {CHANGING_TOOL: {"cases": [{"arguments": ARGUMENTS}]}}
+    (file := python.parents[1] / "blendcheck.toml").write_text(tomli_w.dumps(config))
+    program = ["-c", COUNTING] if source == baseline.CHECKOUT else ["-m", "blendcheck"]
+    return [python, *program, "check", f"--config={file}"]
+
+
+def many_tools(old, new, rounds):
+    print(f"{len(TOOLS.split())} tools of blenderwright")
+    tools = flags("tool", TOOLS)
+    commands = {
+        baseline.COMMIT: [*old, *tools],
+        "its checks, one worker": [*new, *tools, *flags("check", f"{OLD_CHECKS} chains"), "-n1"],
+        "a default run": [*new, *tools],
+    }
+    before, alike, default = in_turns(commands, rounds)
+    ratio("a call", before, alike, target=3, scale=alike.calls / before.calls)
+    ratio("a default run", before, default, target=1)
+
+
+def one_tool(old, new, rounds, scene):
+    print(f"{CHANGING_TOOL} on the {scene.stem} scene")
+    options = [f"--tool={CHANGING_TOOL}", *flags("check", OLD_CHECKS)]
+    commands = {baseline.COMMIT: [*old, *options], "its checks, one worker": [*new, *options, "-n1"]}
+    before, now = in_turns(commands, rounds)
+    ratio(f"the run, in {now.megabytes / before.megabytes:.0%} of the memory", before, now, target=4)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", default=["tools", *SCENES], help=f"tools, {', '.join(SCENES)}")
+    parser.add_argument("--rounds", type=int, default=1)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - {"tools", *SCENES}:
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    if not SERVER.exists():
+        sys.exit(f"{SERVER} is missing. `nox -s peers -- blenderwright` installs it.")
+    before, now = baseline.pythons()
+    for part in arguments.parts:
+        scene = baseline.scene(now, part) if part in SCENES else None
+        old, new = check_command(before, baseline.CHECKOUT, scene), check_command(now, baseline.ROOT, scene)
+        if scene:
+            one_tool(old, new, arguments.rounds, scene)
+        else:
+            many_tools(old, new, arguments.rounds)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    main()

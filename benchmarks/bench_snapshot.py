@@ -1,55 +1,52 @@
-"""Times a full snapshot against blendiff's extraction, in turns, on the same scenes: `bench_snapshot.py [SCENE]...`"""
+"""Times a snapshot beside an earlier commit's and blendiff's extraction, in turns: `bench_snapshot.py [SCENE]...`
 
+A scene is a built-in fixture, such as `stage.blend`, or one of `snapshot_scenes.py`.
+"""
+
+import subprocess
 import sys
-import time
-import tracemalloc
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-import bpy
-from blendiff.extractor.scene_extractor import SceneExtractor
-from snapshot_scenes import SCENES, build
+import baseline
 
-from blendcheck.probe.snapshots.capture import take
-from blendcheck.probe.snapshots.compare import diff
-
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "blend"
+WORKER = Path(__file__).with_name("snapshot_worker.py")
+SCENES = ("stage.blend", "studio.blend", "small", "medium", "large", "skinned", "animated")
+ROUNDS = 3  # after the first, which is shown apart
 
 
-def milliseconds(work):
-    """CPU time, which other programs on the machine disturb least."""
-    start = time.process_time()
-    result = work()  # freed after the clock stops
-    return (time.process_time() - start) * 1000, result
+def milliseconds(worker):
+    """The CPU time and the wall time of one more reading."""
+    print(file=worker.stdin, flush=True)
+    for line in worker.stdout:
+        if line.startswith("took "):
+            return [float(seconds) * 1000 for seconds in line.split()[1:]]
+    sys.exit(f"{worker.args} ended early")
 
 
-def measure(name):
-    baseline = take()
-    rounds, deadline = [], time.monotonic() + 2
-    while len(rounds) < 5 or time.monotonic() < deadline:
-        ours, snapshot = milliseconds(take)
-        comparing, changes = milliseconds(lambda snapshot=snapshot: diff(baseline, snapshot))
-        assert not changes
-        rounds.append((ours, comparing, milliseconds(lambda: SceneExtractor.extract(bpy.context))[0]))
-    ours, comparing, theirs = map(median, zip(*rounds, strict=True))
-    tracemalloc.start()
-    take()
-    peak = tracemalloc.get_traced_memory()[1] / 1e6
-    tracemalloc.stop()
-    print(f"{name:14}{ours:12.1f}{theirs:12.1f}{theirs / ours:8.1f}x{comparing:10.2f}{peak:10.1f}", flush=True)
+def measure(file, readers):
+    with ExitStack() as stack:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        workers = [
+            stack.enter_context(subprocess.Popen([python, WORKER, file, how], **pipes)) for python, how in readers
+        ]
+        first, *later = [[milliseconds(worker) for worker in workers] for _ in range(1 + ROUNDS)]
+    now, before, blendiff = ([*map(median, zip(*times, strict=True))] for times in zip(*later, strict=True))
+    times = "".join(f"{f'{cpu:,.1f} ({wall:,.1f})':>20}" for cpu, wall in (first[0], now, before, blendiff))
+    print(f"{file.stem:10}{times}{before[0] / now[0]:9.1f}x{blendiff[0] / now[0]:9.1f}x", flush=True)
 
 
 def main(names):
-    bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / "stage.blend"))
-    print(f"Blender {bpy.app.version_string}; the first snapshot of a process takes {milliseconds(take)[0]:.0f} ms")
-    print(f"{'scene':14}{'snapshot ms':>12}{'blendiff ms':>12}{'ratio':>9}{'diff ms':>10}{'peak MB':>10}")
+    before, now = baseline.pythons()
+    readers = [(now, "blendcheck.probe.snapshots.capture"), (before, "blendcheck.state.capture"), (now, "blendiff")]
+    print("Milliseconds of CPU time (and of wall time). The target is 2x blendiff on skinned and animated.")
+    titles = "".join(f"{title:>20}" for title in ("first", "repeated", baseline.COMMIT, "blendiff"))
+    print(f"{'scene':10}{titles}{baseline.COMMIT:>10}{'blendiff':>10}")
     for name in names:
-        if name in SCENES:
-            build(name)
-        else:
-            bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / name))
-        measure(name)
+        is_fixture = name.endswith(".blend")
+        measure(baseline.ROOT / "fixtures" / "blend" / name if is_fixture else baseline.scene(now, name), readers)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["stage.blend", "rig.blend", "studio.blend", *SCENES])
+    main(sys.argv[1:] or SCENES)
