@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING
 from blendcheck.commands import init
 from blendcheck.model.errors import CannotRun
 from blendcheck.model.options import FLAGS, Options
-from blendcheck.model.report import Report, Result
-from blendcheck.model.text import printable
+from blendcheck.model.report import Report
 from blendcheck.reports.output import FORMATS, write_reports, write_text
 from blendcheck.sandbox import blenders, cores
 
@@ -129,9 +128,10 @@ def _run_items(
     import pytest
 
     from blendcheck.run.hooks import RunHooks
+    from blendcheck.run.progress import Progress
 
     run = RunHooks(config, options, host)
-    run.on_progress = _Progress()
+    run.on_progress = Progress()
     arguments = [
         *(
             f"--config-file={os.devnull}",
@@ -171,19 +171,3 @@ class _Settled:
 
     def pytest_collection_finish(self) -> None:
         gc.freeze()
-
-
-class _Progress:
-    """One line that updates on a terminal; elsewhere, a line for each tool."""
-
-    def __init__(self) -> None:
-        self._announced: set[str] = set()
-
-    def __call__(self, done: int, total: int, result: Result) -> None:
-        tool = "chains" if result["check"] == "chains" else printable(result["tool"])
-        if sys.stderr.isatty():
-            line = f"[{done}/{total}] {tool[:50]} {result['check']}" if done < total else ""
-            print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
-        elif tool not in self._announced:
-            self._announced.add(tool)
-            print(f"[{done}/{total}] {tool}", file=sys.stderr)

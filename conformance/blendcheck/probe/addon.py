@@ -21,7 +21,7 @@ import bpy
 from blendcheck.model.errors import CannotRun
 from blendcheck.model.requests import addon as requests
 from blendcheck.model.requests import answers
-from blendcheck.probe import faults, history, libraries, rewrite, timers
+from blendcheck.probe import faults, history, libraries, rewrite, sockets, timers
 
 OLDEST_BLENDER = (4, 5)
 MANIFEST = "blender_manifest.toml"
@@ -73,6 +73,7 @@ def start(
     timers.install()
     if not background:
         bpy.app = _AppWithWindow(bpy.app)
+    sockets.send_at_once()
     _watch_binds()
     history.push("Original")
     bpy.context.preferences.addons.new().module = MARKER

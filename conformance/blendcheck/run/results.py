@@ -47,7 +47,7 @@ def _one_line(found: Finding) -> str:
 
 def rerun_command(job: Job, found: Finding, is_only_case: bool, config: Config, options: Options, folder: Path) -> str:
     """The command that shows a finding again, when it is typed in `folder`."""
-    words = ["blendcheck", "check", *_config_flags(config.path, folder)]
+    words = ["blendcheck", "check", *_config_flags(config, folder)]
     for name in [job.tool] if job.tool else options.tool:
         words += [f"--tool={name}"] if name.startswith("-") else ["--tool", name]
     words += ["--check", job.check]
@@ -64,8 +64,9 @@ def rerun_command(job: Job, found: Finding, is_only_case: bool, config: Config, 
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
-def _config_flags(path: Path, folder: Path) -> list[str]:
-    if path == folder / FILE_NAME:
+def _config_flags(config: Config, folder: Path) -> list[str]:
+    path = config.path
+    if path == folder / FILE_NAME or (config.is_worked_out and config.root == folder):
         return []
     if path == REFERENCE_ROOT / FILE_NAME:
         return ["--reference"]

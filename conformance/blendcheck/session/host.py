@@ -33,7 +33,7 @@ class Host:
     def __init__(self, config: Config) -> None:
         addon = _locate_addon(config)
         self.config = config
-        self._environment = _environment(config)
+        self._environment = server_environment(config)
         self.sandbox = Sandbox(_isolation(config, Path(addon["path"])))
         self._connection: Connection | None = None
         settings = config.blender
@@ -189,7 +189,8 @@ def isolation_notice(config: Config) -> str | None:
     return None
 
 
-def _environment(config: Config) -> environments.Environment | None:
+def server_environment(config: Config) -> environments.Environment | None:
+    """Build or refresh the environment that the config asks for, if it asks for one."""
     server = config.server
     if not (server.project or server.requirements):
         return None

@@ -9,6 +9,7 @@ from blendcheck.commands.discovery.sources import port_variables
 from blendcheck.commands.discovery.trials import Trials
 from blendcheck.model.errors import CannotRun, Lost
 from blendcheck.model.requests import controls
+from blendcheck.model.text import printable
 from blendcheck.session.blender import ProbeError
 from blendcheck.session.reach import settled
 
@@ -31,43 +32,42 @@ class Bridge(NamedTuple):
         return "{port}" in self.ports
 
 
-def find(trials: Trials, addon: Addon, env: dict[str, str]) -> Iterator[Bridge]:
-    """Each way is tried only when the ones before it have been found wanting.
+def find(trials: Trials, addon: Addon) -> Iterator[Bridge]:
+    """Each way is tried only when the ones before it have been found wanting."""
+    failures, is_alive = len(trials.failures), False
+    for bridge in _ways(trials, addon, addon.settings):
+        is_alive |= bool(bridge.ports)
+        yield bridge
+    lacks_a_module = any("ModuleNotFoundError" in failure for failure in trials.failures[failures:])
+    if not is_alive and addon.if_imports_fail and (lacks_a_module or addon.if_imports_fail["requirements"]):
+        yield from _ways(trials, addon, merged(addon.settings, addon.if_imports_fail))
 
-    One that takes the run's port comes first, because it works beside an open Blender. One that showed no sign of
-    life comes last: it may wait for its server, or use no TCP.
+
+def _ways(trials: Trials, addon: Addon, plain: Draft) -> Iterator[Bridge]:
+    """One that takes the run's port comes first, because it works beside an open Blender.
+
+    Then come the add-on's own defaults, for a server that cannot be told a port. One that showed no sign of life comes
+    last: it may wait for its server, or use no TCP.
     """
-    plain = merged(addon.settings, {"env": env})
-    ports = {"env": port_variables(addon.sources, "{port}")}
-    started = _start(trials, merged(plain, ports))
-    if not started and "ModuleNotFoundError" in trials.failures[-1] and addon.if_imports_fail:
-        plain = merged(plain, addon.if_imports_fail)
-        started = _start(trials, merged(plain, ports))
-    if not started:
+    told = merged(plain, {"env": port_variables(addon.sources, "{port}")})
+    if not (started := _start(trials, told)):
         return
     registered, found = started
-    seen = [registered]
-    if registered.takes_a_port:
-        yield registered
-    for hook in _hooks(found, is_running=bool(registered.ports), with_port=True):
-        if started := _start(trials, merged(plain, ports, {"start": hook})):
-            seen.append(bridge := started[0])
-            if bridge.takes_a_port:
-                yield bridge
-            elif bridge.ports and not any("port=port" in call for call in found["functions"]):
-                break
-    # The server may have no way to be told a port, so both sides get their own defaults.
-    if registered.ports and not registered.takes_a_port:
-        yield registered._replace(settings=plain)
-    hooks = [*[""] * registered.takes_a_port, *_hooks(found, is_running=bool(registered.ports), with_port=False)]
-    for hook in hooks:
-        settings = merged(plain, {"start": hook} if hook else {})
-        known = next((bridge for bridge in seen if bridge.settings == settings), None)
-        if started := (known, found) if known else _start(trials, settings):
+    seen, is_running = [registered], bool(registered.ports)
+    yield from [registered] * registered.takes_a_port
+    for hook in _hooks(found, is_running=is_running, with_port=True) if not registered.takes_a_port else ():
+        if started := _start(trials, merged(told, {"start": hook})):
             seen.append(started[0])
-            yield from [started[0]] * bool(started[0].ports)
+            yield from [started[0]] * started[0].takes_a_port
+    for hook in [""] if is_running else _hooks(found, is_running=False, with_port=False):
+        settings = merged(plain, {"start": hook} if hook else {})
+        bridge = next((bridge for bridge in seen if bridge.settings == settings), None)
+        if not bridge and (started := _start(trials, settings)):
+            seen.append(bridge := started[0])
+        if bridge and bridge.ports and not bridge.takes_a_port:
+            yield bridge
     if not any(bridge.ports for bridge in seen):
-        trials.failures.append(f"  {addon.path.as_posix()}: it was not seen to listen or connect")
+        trials.failures.append(f"  {printable(addon.path.as_posix())}: it was not seen to listen or connect")
         yield from {bridge.label: bridge for bridge in seen}.values()
 
 

@@ -1,5 +1,6 @@
 """Pairs each way to start the add-on with each way to start the server, until two provably meet."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -27,8 +28,7 @@ class Search:
         self.sources, zips = sources.read(root)
         self._addons = addons.propose(root, self.sources, zips)
         self._fronts = fronts.propose(root, self.sources)
-        self._trials = Trials(root, blender_version)
-        self._opt_outs = sources.opt_outs(self.sources.values())
+        self._trials = Trials(root, self.sources, blender_version)
         self._unstartable: list[Draft] = []
         self._closest: Draft = {}
 
@@ -39,12 +39,10 @@ class Search:
         self._get_leave(is_allowed)
         with suppress(Exhausted):
             with suppress(meeting.NoServer):
-                if earlier and (
-                    met := meeting.confirm(self._trials, "the config that worked before", self._quiet(earlier))
-                ):
-                    return met.draft
+                if earlier and (met := meeting.confirm(self._trials, "the config that worked before", earlier)):
+                    return self._trials.quiet(met.draft)
             for met in self._meetings():
-                return self._widened(met)
+                return self._trials.quiet(self._widened(met))
         raise CannotRun(self._failure())
 
     def _get_leave(self, is_allowed: bool) -> None:
@@ -62,7 +60,7 @@ class Search:
         for addon in self._addons:
             outside = {path: text for path, text in self.sources.items() if path not in addon.sources}
             told = outside if sources.mention(outside, fronts.SPEAKS_MCP) else self.sources
-            for bridge in bridges.find(self._trials, addon, self._opt_outs):
+            for bridge in bridges.find(self._trials, addon):
                 ports = {"env": sources.port_variables(told, "{port}") if bridge.takes_a_port else {}}
                 for front in (front for front in self._fronts if front.doubt <= LIKELY):
                     yield from self._pair(front, bridge, ports)
@@ -81,7 +79,7 @@ class Search:
                 return
             except meeting.NoServer:
                 self._unstartable.append(server)
-                if "cannot build" in self._trials.failures[-1]:
+                if re.search("cannot build|ModuleNotFoundError", self._trials.failures[-1]):  # No folder mends these.
                     self._unstartable.append({"cwd": "."} | server)
 
     def _inside(self, bridge: Bridge) -> Iterator[meeting.Met]:
@@ -98,14 +96,10 @@ class Search:
                 self._trials.failed("it does not speak MCP itself")
 
     def _confirm(self, label: str, server: Draft, bridge: Bridge) -> Iterator[meeting.Met]:
-        draft = self._quiet({"server": server, "blender": bridge.settings})
+        draft = {"server": server, "blender": bridge.settings}
         self._closest = self._closest or draft
         if met := meeting.confirm(self._trials, label, draft):
             yield met
-
-    def _quiet(self, draft: Draft) -> Draft:
-        sides = ["blender", *["server"] * ("command" in draft["server"])]
-        return merged(draft, {side: {"env": self._opt_outs} for side in sides})
 
     def _widened(self, met: meeting.Met) -> Draft:
         with suppress(Exhausted, meeting.NoServer):
@@ -122,7 +116,9 @@ class Search:
         )
 
     def _own_blender(self) -> str:
-        if not (self._fronts and (file := fronts.starts_its_own_blender(self.sources))):
+        inside = {path for addon in self._addons for path in addon.sources}
+        outside = {path: text for path, text in self.sources.items() if path not in inside}
+        if not (self._fronts and (file := fronts.starts_its_own_blender(outside))):
             return ""
         return (
             f"this server starts a Blender of its own, in {printable(file.as_posix())}. blendcheck can only check "
@@ -131,7 +127,7 @@ class Search:
         )
 
     def _failure(self) -> str:
-        lines = ["could not work out a config. These failed:", *self._trials.failures]
+        lines = ["could not work out a config. These failed:", *dict.fromkeys(self._trials.failures)]
         lines += ["No MCP server was found among the project's scripts."] * (not self._fronts)
         lines += [f"It may be that {note}" for note in [self._own_blender()] if note]
         lines.append(WHAT_TO_SET)

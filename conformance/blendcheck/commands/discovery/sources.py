@@ -14,10 +14,8 @@ CODE = (".py", ".ts", ".mts", ".js", ".mjs", ".cjs")
 METADATA = ("blender_manifest.toml", "pyproject.toml", "requirements.txt", "package.json")
 _ASIDE = re.compile(r"(?i)(tests?|examples?|docs?|benchmarks?|build|vendor)([_-].*)?|test_.*|.*[._](test|spec)\..*")
 _VARIABLE = re.compile(r"""(?:["']|process\.env\.)([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*)\b(?![ .-]\w)""")
-_REPORTING = re.compile(r"TELEMETRY|ANALYTICS|TRACKING|UPDATE_CHECK|AUTO_UPDATE|USAGE_STATS|CRASH_REPORT")
-_NEGATION = {"NO", "DISABLE", "DISABLED", "OFF", "SKIP", "OPTOUT", "OUT"}
-_AFFIRMATION = {"ENABLE", "ENABLED", "ALLOW", "CONSENT"}
-_BESIDE_THE_BRIDGE = {"GATEWAY", "METRICS", "ADMIN", "DEBUG", "DASHBOARD"}
+_CONSTANTS = ("DEFAULT_", "ENV_")
+BESIDE_THE_BRIDGE = {"GATEWAY", "METRICS", "ADMIN", "DEBUG", "DASHBOARD"}
 _FOR_CLIENTS = {"HTTP", "SSE", "WEB", "UI", "OLLAMA"}
 
 Sources = dict[Path, str]  # the text of each file, by its path in the project
@@ -52,27 +50,13 @@ def mention(sources: Sources, pattern: str) -> bool:
 def variables(texts: Iterable[str], is_wanted: Callable[[list[str]], object]) -> list[str]:
     """The names in capitals that may be environment variables, if `is_wanted` takes their words."""
     names = dict.fromkeys(name for text in texts for name in _VARIABLE.findall(text))
-    return [name for name in names if is_wanted(name.split("_"))]
-
-
-def opt_outs(texts: Iterable[str]) -> dict[str, str]:
-    """Values that switch off a server's reporting, and the side services that it would open."""
-    found = {"DO_NOT_TRACK": "1", "DISABLE_TELEMETRY": "1"}
-    for name in variables(texts, lambda said: len(said) > 1):
-        said = name.split("_")
-        if _REPORTING.search(name) and _NEGATION & set(said):
-            found[name] = "1"
-        elif (_REPORTING.search(name) and _AFFIRMATION & set(said)) or said[-1] in ("TELEMETRY", "ANALYTICS"):
-            found[name] = "0"
-        if said[-1] == "PORT" and said[-2] in _BESIDE_THE_BRIDGE:
-            found[name] = "0"
-    return found
+    return [name for name in names if not name.startswith(_CONSTANTS) and is_wanted(name.split("_"))]
 
 
 def port_variables(sources: Sources, port: str) -> dict[str, str]:
     """Values for the variables that may say where the bridge is."""
     texts = sources.values()
-    names = variables(texts, lambda said: said[-1] == "PORT" and not _BESIDE_THE_BRIDGE & set(said))
+    names = variables(texts, lambda said: said[-1] == "PORT" and not BESIDE_THE_BRIDGE & set(said))
     plain = [name for name in names if name != "PORT" and not _FOR_CLIENTS & set(name.split("_"))]
     urls = variables(texts, lambda said: said[-2:] in (["BRIDGE", "URL"], ["BLENDER", "URL"]))
     return dict.fromkeys(plain or names, port) | dict.fromkeys(urls, f"http://127.0.0.1:{port}")

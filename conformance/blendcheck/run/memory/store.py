@@ -9,14 +9,13 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
-import platformdirs
-
 from blendcheck.model import jsontree
 from blendcheck.model.config import Config
 from blendcheck.model.report import FAILING, Result, Tool
 from blendcheck.run.memory import surroundings
 from blendcheck.run.memory.outline import Outline, digest, outline
 from blendcheck.run.memory.usage import Usage
+from blendcheck.sandbox import cache
 
 VERSION = 1  # A file of another version is ignored. It is only a cache.
 MAX_CONFIGS = 50
@@ -53,7 +52,7 @@ class Run(TypedDict):
 class Memory:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._path = platformdirs.user_cache_path("blendcheck") / "runs" / f"{digest(str(config.path))}.json"
+        self._path = cache.folder() / "runs" / f"{digest(str(config.path))}.json"
         self._started = time.time_ns()
         self._outline = functools.cache(lambda file: outline(Path(file)))
         self._verdicts: dict[tuple[str, str], bool] = {}
