@@ -105,7 +105,19 @@ def test_a_typescript_front_is_built_outside_its_folder(project):
 
 
 def test_a_server_that_starts_a_blender_for_each_call_is_told_why_it_cannot_be_checked(project):
-    assert "starts a Blender of its own, in server.py" in project.assemble(None, "own_blender").refusal()
+    (project.assemble(None, "own_blender").folder / "relay.py").unlink()
+    assert "starts a Blender of its own in server.py" in project.refusal()
+
+
+@long
+def test_an_addon_that_is_kept_elsewhere(project, tmp_path_factory):
+    project.with_namespaces().assemble("legacy", "own_blender")
+    addon = (project.folder / "shape").rename(tmp_path_factory.mktemp("elsewhere") / "shape")
+    shutil.copy(project.specimens / "shapes" / "fronts" / "stdio.py", project.folder / "main.py")
+    assert "init --addon PATH" in project.refusal()  # One script starts a Blender, but the server need not.
+    (project.folder / "server.py").unlink()
+    assert project.run("init", f"--addon={addon}").code == 0
+    assert_checked(project.check(*QUICK))
 
 
 def test_a_folder_with_no_server(project):

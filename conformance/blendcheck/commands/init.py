@@ -9,6 +9,7 @@ from blendcheck.model.text import printable
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", nargs="?", type=Path, default=Path(), help="the server's folder (default: this one)")
+    parser.add_argument("--addon", type=Path, metavar="PATH", help="the add-on, if it is not in the server's folder")
     add_consent(parser)
 
 
@@ -27,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise CannotRun(f"{arguments.folder} is not a folder")
     if path.exists():
         raise CannotRun(f"{path} exists already; edit it, or move it away first")
-    text = as_toml(Search(arguments.folder.resolve()).run(is_allowed=arguments.yes))
+    text = as_toml(Search(arguments.folder.resolve(), addon=arguments.addon).run(is_allowed=arguments.yes))
     write_text(path, text)
     print(f"The server and the add-on met with this config, which is now in {path}:\n")
     print(*map(printable, text.splitlines()), "", "Next: blendcheck check", sep="\n")

@@ -106,6 +106,8 @@ def serve(harness: socket.socket) -> None:
                 made.listen()
                 threading.Thread(target=forward, args=(made, tuple(request["forward"])), daemon=True).start()
             socket.send_fds(harness, [b"made"], [made.fileno()])
+            if "forward" not in request:  # While this copy is open, the harness cannot end its connection.
+                made.close()
         except OSError as error:
             harness.send(str(error).encode())
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from blendcheck.commands.discovery.draft import Draft
-from blendcheck.commands.discovery.sources import Sources, mention, under
+from blendcheck.commands.discovery.sources import Sources, mention, read, under
+from blendcheck.model.errors import CannotRun
 from blendcheck.model.jsontree import follow
 from blendcheck.sandbox import blenders
 from blendcheck.sandbox.environments import read_table
@@ -45,6 +46,18 @@ def propose(root: Path, sources: Sources, zips: list[Path]) -> list[Addon]:
     found = [_addon(root, module, sources) for module in whole]
     found += [Addon(path, {}, {"addon": path.as_posix()}, {}) for path in zips if _holds_an_addon(root / path)]
     return found[:MAX_ADDONS]
+
+
+def named(root: Path, path: Path) -> Addon:
+    """The add-on that the user points to: a package, a .py file or a zip."""
+    if not (path.is_file() or (path / "__init__.py").is_file()):
+        raise CannotRun(f"{path} is not a folder with an __init__.py, a .py file or a .zip")
+    path = path.resolve()
+    module = path.relative_to(root) if path.is_relative_to(root) else path
+    if path.is_dir():
+        return _addon(root, module, {module / name: text for name, text in read(path)[0].items()})
+    text = path.read_text(encoding="utf-8-sig", errors="replace") if path.suffix == ".py" else ""
+    return _addon(root, module, {module: text})
 
 
 def _addon(root: Path, module: Path, sources: Sources) -> Addon:

@@ -19,6 +19,7 @@ SPEAKS_MCP = r"(?m)^\s*(from|import) (fast)?mcp\b|tools/list|@modelcontextprotoc
 NEEDS_FIRST_SDK = r"mcp\.server\.fastmcp|@\w+\.list_tools\(\)"  # Version 2 of the SDK has neither.
 RUNS = r"""__name__ == ["']__main__|(?m:^(\w+\.run\(|for .*stdin))"""
 SUBCOMMAND = r"""(?:add_parser\(\s*["']|\.command\(["']|\.command\(\)\s+def )(mcp|stdio|serve|server|run|start)["'(]"""
+CONNECTS = r"socket\.socket\(|(create|open)_?[cC]onnection\(|\bnet\.(Socket|connect)|\b(localhost|127\.0\.0\.1)\b"
 CHORES = {"install", "installer", "setup", "doctor", "config", "configure", "update", "build", "client", "chat"}
 
 
@@ -37,7 +38,9 @@ def propose(root: Path, sources: Sources) -> list[Front]:
 
 
 def starts_its_own_blender(sources: Sources) -> Path | None:
-    """A file that runs Blender as a command."""
+    """The file that runs Blender as a command, if the project has no other way to reach one."""
+    if mention(sources, CONNECTS):
+        return None
     runs = (path for path, text in sources.items() if re.search(r"subprocess|child_process", text))
     return next((path for path in runs if re.search(r"""--background\b|["']-b["']""", sources[path])), None)
 

@@ -23,12 +23,13 @@ WHAT_TO_SET = (
 
 
 class Search:
-    def __init__(self, root: Path, blender_version: str | None = None) -> None:
-        """It reads the project, and runs nothing yet."""
+    def __init__(self, root: Path, blender_version: str | None = None, addon: Path | None = None) -> None:
+        """It reads the project, and runs nothing yet. `addon` is for one that is kept elsewhere."""
         self.sources, zips = sources.read(root)
-        self._addons = addons.propose(root, self.sources, zips)
+        self._addons = [addons.named(root, addon)] if addon else addons.propose(root, self.sources, zips)
         self._fronts = fronts.propose(root, self.sources)
-        self._trials = Trials(root, self.sources, blender_version)
+        every = {path: text for it in self._addons for path, text in it.sources.items()} | self.sources
+        self._trials = Trials(root, every, blender_version)
         self._unstartable: list[Draft] = []
         self._closest: Draft = {}
 
@@ -109,27 +110,21 @@ class Search:
         return met.draft
 
     def _without_addon(self) -> str:
-        return self._own_blender() or (
-            f"no config, and no Blender add-on in {self._trials.root}: no file has a `bl_info` or a `register()`, and "
-            f"there is no blender_manifest.toml. Run this in the server's folder, or name a config with --config."
-            f"\n{WHAT_TO_SET}"
-        )
-
-    def _own_blender(self) -> str:
-        inside = {path for addon in self._addons for path in addon.sources}
-        outside = {path: text for path, text in self.sources.items() if path not in inside}
-        if not (self._fronts and (file := fronts.starts_its_own_blender(outside))):
-            return ""
+        if self._fronts and (file := fronts.starts_its_own_blender(self.sources)):
+            return (
+                f"this server has no add-on, and starts a Blender of its own in {printable(file.as_posix())}. "
+                "blendcheck cannot check such a server, because it has to watch one Blender from call to call. "
+                "`blendcheck score -- COMMAND` still grades its descriptions."
+            )
+        found = f"The server {printable(self._fronts[0].label)} is here, but there is" if self._fronts else "There is"
         return (
-            f"this server starts a Blender of its own, in {printable(file.as_posix())}. blendcheck can only check "
-            "one that talks to an add-on in a running Blender: a new Blender for each call has no undo history. "
-            "If it has such a mode, choose that under [server] `env`. `blendcheck score -- COMMAND` works without one."
+            f"no config in {self._trials.root}. {found} no Blender add-on: no file has a `bl_info` or a `register()`.\n"
+            "If the add-on is kept elsewhere, run `blendcheck init --addon PATH` in the server's folder."
         )
 
     def _failure(self) -> str:
         lines = ["could not work out a config. These failed:", *dict.fromkeys(self._trials.failures)]
         lines += ["No MCP server was found among the project's scripts."] * (not self._fronts)
-        lines += [f"It may be that {note}" for note in [self._own_blender()] if note]
         lines.append(WHAT_TO_SET)
         if self._closest:
             lines += ["The likeliest was:", "", *map(printable, as_toml(self._closest).splitlines())]

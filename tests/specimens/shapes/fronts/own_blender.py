@@ -1,15 +1,17 @@
 """It has no add-on, and starts a new Blender for each call."""
 
 import subprocess
-import sys
 
-import relay
+from mcp.server import MCPServer
+
+server = MCPServer("shape")
 
 
-def call(name, arguments):
-    return subprocess.check_output(["blender", "--background", "--python-expr", f"print({name!r})"], text=True)
+@server.tool()
+def list_objects(file: str) -> str:
+    script = "import bpy; print(bpy.data.objects.keys())"
+    return subprocess.check_output(["blender", "--background", file, "--python-expr", script], text=True)
 
 
 if __name__ == "__main__":
-    for line in sys.stdin:
-        print(relay.answer(line, call), flush=True)
+    server.run()
