@@ -1,8 +1,9 @@
 """`uv run nox` lints, type-checks, tests and runs the conformance suite. `nox -l` lists the other sessions."""
 
+import importlib.util
 import shutil
-import tarfile
 import tempfile
+import tomllib
 from pathlib import Path
 
 import nox
@@ -18,16 +19,18 @@ BLENDERS = {
     "5.2": ("3.13", "bpy==5.2.*"),
     "newest": ("3.13", "bpy"),
 }
-PEERS = {"blenderlens-mcp": "0.2.0", "blenderwright": "3.1.0", "dcc-mcp-blender": "0.2.26", "mcp-for-blender": "2.2.4"}
+PEERS = tomllib.loads((ROOT / "benchmarks" / "corpus.toml").read_text())
+# The tests import bpy, and the type checker reads its numpy. No wheel exists for some Pythons, such as 3.12.
+WITH_BPY = () if importlib.util.find_spec("bpy") else ("uv", "run", "--isolated", "--python=3.13")
 
 
 def here(**options):
-    """A session that runs in the environment of `uv run`, which already has Blender."""
+    """A session that runs in the environment of `uv run`."""
     return nox.session(venv_backend="none", **options)
 
 
 def pytest(session, *arguments):
-    session.run("python", "-m", "pytest", *arguments, *session.posargs)
+    session.run(*WITH_BPY, "python", "-m", "pytest", *arguments, *session.posargs)
 
 
 @here()
@@ -41,7 +44,7 @@ def lint(session):
 @here()
 def types(session):
     """Type-check the source."""
-    session.run("mypy")
+    session.run(*WITH_BPY, "mypy")
 
 
 @here()
@@ -115,50 +118,42 @@ def extension(session):
 def fixtures(session):
     """Rebuild the built-in scenes with the oldest supported Blender."""
     session.install(BLENDERS["4.5"][1])
-    session.run("python", "fixtures/blend/build.py", env={"HOME": "/"})  # Blender saves the home folder's path.
+    home = {"HOME": "/"}  # Blender saves the home folder's path.
+    session.run("python", "fixtures/blend/build.py", "fixtures/blend", *session.posargs, env=home)
 
 
 @nox.session(default=False, python="3.13")
 def peers(session):
-    """Install four third-party servers, check them, and compare with what is known of them. `-- NAME` picks one."""
-    session.install("--compile-bytecode", "--editable", ".", BLENDERS["5.2"][1], "pip")
-    for name in session.posargs or PEERS:
-        folder = ROOT / "build" / "peers" / name
-        if not folder.exists():
-            install_peer(session, f"{name}=={PEERS[name]}", folder)
-        report = [f"--json={folder}.json", f"--html={folder}.html"]
-        session.run("blendcheck", "check", f"--config=examples/{name}.toml", "-n2", *report, success_codes=[0, 1])
-    session.run("python", "-m", "pytest", "-m", "peers", "tests/harness/test_peers.py")
+    """Check ten third-party servers with no config, and compare with what is known of them. `-- NAME` picks one."""
+    session.install("--compile-bytecode", "--editable", ".", BLENDERS["5.2"][1])
+    names = session.posargs or list(PEERS)
+    session.run("python", "benchmarks/corpus.py", *names)
+    for name in (name for name in names if PEERS[name].get("cases")):
+        install_peer(session, name)
+        report = ROOT / "build" / "peers" / f"{name}-with-cases.json"
+        report.unlink(missing_ok=True)
+        options = (f"--config=examples/{name}.toml", "-n2", f"--json={report}")
+        session.run("blendcheck", "check", *options, success_codes=[0, 1])
+    session.run("python", "-m", "pytest", "-m", "peers", "tests/harness/test_peers.py", "-k", " or ".join(names))
 
 
 @nox.session(default=False, python="3.13")
 def mutation(session):
     """Alter two add-ons one place at a time, and count the mutants that the checks catch."""
     session.install("--compile-bytecode", "--editable", ".", BLENDERS["5.2"][1])
-    folder = ROOT / "build" / "peers" / "blenderlens-mcp"
-    if not folder.exists():
-        install_peer(session, f"blenderlens-mcp=={PEERS['blenderlens-mcp']}", folder)
+    install_peer(session, "blenderlens-mcp")
     session.run("python", "benchmarks/mutation/run.py", *session.posargs)
 
 
-def install_peer(session, requirement, folder):
-    """Its front goes into `venv`, and what Blender needs into `files`."""
-    venv, files = folder / "venv", folder / "files"
-    python = session.run("python", "-c", "import sys; print(sys.executable)", silent=True).strip()
-    session.run("uv", "venv", "--quiet", f"--python={python}", venv, external=True)
-    install = ("uv", "pip", "install", "--quiet", "--compile-bytecode", f"--python={venv}", requirement)
-    session.run(*install, external=True)
-    if folder.name != "blenderwright":
-        alone = [] if folder.name == "dcc-mcp-blender" else ["--no-deps"]
-        session.run(*install, f"--target={files}", *alone, external=True)
-        return
-    # Its add-on is only in the source archive.
-    session.run(
-        "pip", "download", "--quiet", "--no-deps", f"--no-binary={folder.name}", f"--dest={folder}", requirement
-    )
-    with tarfile.open(next(folder.glob("*.tar.gz"))) as archive:
-        archive.extractall(folder, filter="data")
-    (folder / requirement.replace("==", "-")).rename(files)
+def install_peer(session, name):
+    """For its config in examples/: its front goes into `venv`, and what Blender needs into `files`."""
+    venv, files = (ROOT / "build" / "peers" / name / part for part in ("venv", "files"))
+    if not files.exists():
+        python = session.run("python", "-c", "import sys; print(sys.executable)", silent=True).strip()
+        session.run("uv", "venv", "--quiet", "--clear", f"--python={python}", venv, external=True)
+        install = ("uv", "pip", "install", "--quiet", "--compile-bytecode", f"--python={venv}")
+        for flags in ((), (f"--target={files}", "--no-deps")):
+            session.run(*install, *flags, f"{name}=={PEERS[name]['version']}", external=True)
 
 
 @nox.session(default=False, reuse_venv=False)
