@@ -25,6 +25,8 @@ def answer(line, call=over_socket, tools=TOOLS):
     result = {"protocolVersion": "2025-06-18", "capabilities": {}, "serverInfo": {"name": "shape", "version": "1"}}
     if message["method"] == "tools/list":
         result = {"tools": tools}
+    elif message["method"] == "tools/call" and all(tool["name"] != message["params"]["name"] for tool in tools):
+        result = {"content": [{"type": "text", "text": "no such tool"}], "isError": True}
     elif message["method"] == "tools/call":
         try:
             text = json.dumps(call(message["params"]["name"], message["params"]["arguments"]))

@@ -44,7 +44,7 @@ class Http:
             thread.join(NOTICE_SECONDS)
 
     def close(self) -> None:
-        if SESSION in self._client.headers:
+        if SESSION in self._client.headers and not self._client.is_closed:
             with suppress(httpx2.HTTPError):
                 self._client.delete(self._url, timeout=1)
         self._client.close()
