@@ -1,6 +1,6 @@
-"""Times `blendcheck check` beside an earlier commit, in turns, on one third-party server.
+"""Times `blendcheck check` beside an earlier commit, in turns.
 
-python benchmarks/bench_check.py [--rounds N] [tools|large|skinned|animated]...
+python benchmarks/bench_check.py [--rounds N] [--reference] [tools|large|skinned|animated]...
 """
 
 import argparse
@@ -18,9 +18,8 @@ from typing import NamedTuple
 import baseline
 import tomli_w
 
-SERVER = baseline.ROOT / "build" / "peers" / "blenderwright"
+PEER = baseline.ROOT / "build" / "peers" / "blenderwright"
 SCENES = ("large", "skinned", "animated")
-CHANGING_TOOL, ARGUMENTS = "set_location", {"object_name": "Rig", "location": [1, 2, 3]}
 # Every ninth tool, by name.
 TOOLS = """
     add_collision add_force_field add_rigid_body analyze_mesh_quality bisect_mesh check_3d_printability create_camera
@@ -47,6 +46,17 @@ if (report := pathlib.Path("report.json")).exists():
     report.write_text(json.dumps(json.loads(report.read_text()) | {"calls": len(calls)}))
 sys.exit(code)
 """
+
+
+class Server(NamedTuple):
+    config: str  # its place in a checkout
+    tool: str  # the one that changes the scenes
+    arguments: dict
+
+
+BLENDERWRIGHT = Server("examples/blenderwright.toml", "set_location", {"object_name": "Rig", "location": [1, 2, 3]})
+# Each commit has its own reference server. This tool takes five times as many calls, so start-up counts for less.
+REFERENCE = Server("blendcheck.toml", "object_create", {"name": "Crate", "type": "CUBE", "location": [1, 2, 3]})
 
 
 class Cost(NamedTuple):
@@ -90,13 +100,13 @@ def flags(name, words):
     return [f"--{name}={word}" for word in words.split()]
 
 
-def check_command(python, source, scene=None):
-    """`blendcheck check` with the example config of the checkout `source`. With a scene, it has one case there."""
-    text = (source / "examples" / "blenderwright.toml").read_text()
-    config = tomllib.loads(text.replace("../build/peers/blenderwright", SERVER.as_posix()))
+def check_command(python, source, server, scene):
+    """`blendcheck check` with the server's config in the checkout `source`. With a scene, it has one case there."""
+    text = (source / server.config).read_text()
+    config = tomllib.loads(text.replace("../build/peers/blenderwright", PEER.as_posix()))
     if scene:
         config["blender"]["fixtures"] = [str(scene)]
-        config["tools"] = {CHANGING_TOOL: {"cases": [{"arguments": ARGUMENTS}]}}
+        config["tools"] = {server.tool: {"cases": [{"arguments": server.arguments}]}}
     (file := python.parents[1] / "blendcheck.toml").write_text(tomli_w.dumps(config))
     program = ["-c", COUNTING] if source == baseline.CHECKOUT else ["-m", "blendcheck"]
     return [python, *program, "check", f"--config={file}"]
@@ -115,9 +125,9 @@ def many_tools(old, new, rounds):
     ratio("a default run", before, default, target=1)
 
 
-def one_tool(old, new, rounds, scene):
-    print(f"{CHANGING_TOOL} on the {scene.stem} scene")
-    options = [f"--tool={CHANGING_TOOL}", *flags("check", OLD_CHECKS)]
+def one_tool(old, new, rounds, scene, tool):
+    print(f"{tool} on the {scene.stem} scene")
+    options = [f"--tool={tool}", *flags("check", OLD_CHECKS)]
     commands = {baseline.COMMIT: [*old, *options], "its checks, one worker": [*new, *options, "-n1"]}
     before, now = in_turns(commands, rounds)
     ratio(f"the run, in {now.megabytes / before.megabytes:.0%} of the memory", before, now, target=4)
@@ -127,17 +137,20 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", default=["tools", *SCENES], help=f"tools, {', '.join(SCENES)}")
     parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--reference", action="store_true", help="use the reference server's tool on the scenes")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - {"tools", *SCENES}:
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
-    if not SERVER.exists():
-        sys.exit(f"{SERVER} is missing. `nox -s peers -- blenderwright` installs it.")
+    if not PEER.exists():
+        sys.exit(f"{PEER} is missing. `nox -s peers -- blenderwright` installs it.")
     before, now = baseline.pythons()
     for part in arguments.parts:
         scene = baseline.scene(now, part) if part in SCENES else None
-        old, new = check_command(before, baseline.CHECKOUT, scene), check_command(now, baseline.ROOT, scene)
+        server = REFERENCE if scene and arguments.reference else BLENDERWRIGHT
+        old = check_command(before, baseline.CHECKOUT, server, scene)
+        new = check_command(now, baseline.ROOT, server, scene)
         if scene:
-            one_tool(old, new, arguments.rounds, scene)
+            one_tool(old, new, arguments.rounds, scene, server.tool)
         else:
             many_tools(old, new, arguments.rounds)
 

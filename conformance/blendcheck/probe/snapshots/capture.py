@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from blendcheck.probe.snapshots import keyframes, media, meshes, nodes, particles, reader, refs, rigs, scenes  # noqa: F401 - they register
+from blendcheck.probe.snapshots import keyframes, media, meshes, nodes, particles, reader, refs, rigs, scenes, shapes  # noqa: F401 - they register
 from blendcheck.probe.snapshots.values import Layout, Record, Ref, Snapshot
 
 __all__ = ["Snapshot", "take"]
@@ -25,6 +25,7 @@ def take() -> Snapshot:
             return _take()
     finally:
         meshes.unweighted.clear()
+        shapes.edited.cache_clear()
         keyframes.finish_snapshot()
         if collecting:
             gc.enable()

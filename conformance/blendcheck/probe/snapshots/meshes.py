@@ -3,10 +3,9 @@
 from typing import Any
 
 import bpy
-import numpy as np
 
 from blendcheck.model.change import OPTIONAL_ATTRIBUTE
-from blendcheck.probe.snapshots import bulk, reader, refs, weights
+from blendcheck.probe.snapshots import bulk, refs, shapes, weights
 from blendcheck.probe.snapshots.reader import special
 from blendcheck.probe.snapshots.values import Attribute, Bulk, Geometry, make
 
@@ -93,48 +92,9 @@ def _mesh(mesh: Any) -> Geometry:
         edited.free()
         geometry = _geometry(copy, weighted)
     if mesh.shape_keys and geometry.sizes[0]:
-        basis = _edited_shape(mesh, mesh.shape_keys.reference_key)
+        basis = shapes.edited(mesh).shape(mesh.shape_keys.reference_key)
         geometry.attributes["position"] = Attribute("POINT", "FLOAT_VECTOR", basis)
     return geometry
-
-
-def _edited_shape(mesh: Any, block: Any) -> Bulk:
-    """What a shape key will hold once edit mode is left."""
-    import bmesh
-
-    edited = bmesh.from_edit_mesh(mesh)
-    layers = edited.verts.layers.shape
-
-    def stored(key: Any) -> Any:
-        index = mesh.shape_keys.key_blocks.find(key.name)  # a layer keeps its old name when its key is renamed
-        layer = layers.get(key.name) or (layers.values()[index] if index < len(layers) else None)
-        return np.array([(vertex[layer] if layer else vertex.co)[:] for vertex in edited.verts], "f")
-
-    owners = (item for item in bpy.data.objects if item.data == mesh)
-    active = max(owners, key=lambda item: item.mode == "EDIT").active_shape_key
-    moved = np.array([vertex.co[:] for vertex in edited.verts], "f")
-    if block == active:
-        return Bulk("f", 3, moved.tobytes())
-    shape, ancestors, parent = stored(block), [block], block.relative_key
-    while parent not in ancestors:
-        ancestors.append(parent)
-        parent = parent.relative_key
-    if mesh.shape_keys.use_relative and active in ancestors:
-        # The keys that build on the edited one move with it, unless a vertex is neither an old one nor its copy.
-        start = stored(active)
-        if {point.co[:] for point in active.points}.issuperset(map(tuple, start.tolist())):
-            shape += moved - start
-    return Bulk("f", 3, shape.tobytes())
-
-
-@special("ShapeKey.data")
-def _shape(block: Any) -> Any:
-    owner = block.id_data.user
-    if isinstance(owner, bpy.types.Curve):  # its points are of mixed types
-        return [reader.record(point) for point in block.data] or None
-    if isinstance(owner, bpy.types.Mesh) and owner.is_editmode:
-        return _edited_shape(owner, block)
-    return bulk.column(block.points, "ShapeKeyPoint", "co")
 
 
 @special("Mesh.default_color", label=".attributes.default_color_name")
