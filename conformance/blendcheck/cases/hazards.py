@@ -50,7 +50,7 @@ HAZARDS = {
     ),
     "may spend money": (
         r"\b(purchase|buy|pay)\b",
-        r"^(budget|max (cost|credits|spend))$",
+        r"^max (cost|credits|spend)$",
         r"\b(credits|paid|billed|billing|costs money|subscription)\b",
     ),
 }

@@ -4,16 +4,33 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from blendcheck.cases import binding, inputs
+from blendcheck.cases import binding, inputs, paths
 from blendcheck.cases.draft import Draft
+from blendcheck.cases.inputs import Input
+from blendcheck.cases.values import FRESH
 from blendcheck.client.tool import CHANGING_VERBS, READING_VERBS, Tool
 from blendcheck.model.case import Command
-from blendcheck.model.vocabulary import stem
+from blendcheck.model.vocabulary import is_name, stem
 from blendcheck.session.earlier import PREFIX
 
 BEGINNING = {*binding.MAKING, "start", "begin", "open", "setup", "set", "enable", "save", "insert", "assign", "acquire"}
 ABOUT_HISTORY = {"undo", "redo", "revert", "rollback", "commit"}
-NO_SUBJECT = {*BEGINNING, *CHANGING_VERBS, *READING_VERBS, "", "to", "from", "for", "of", "no", "not", "a", "the", "id"}
+NO_SUBJECT = {
+    *BEGINNING,
+    *CHANGING_VERBS,
+    *READING_VERBS,
+    "",
+    "to",
+    "from",
+    "for",
+    "of",
+    "no",
+    "not",
+    "a",
+    "the",
+    "id",
+    "blender",
+}
 OPPOSITES = {"show": "hide", "enable": "disable", "disable": "enable", "exit": "enter", "disconnect": "connect"}
 OPPOSITES |= {"stop": "start", "end": "begin", "close": "open", "release": "acquire", "remove": "add", "clear": "set"}
 MIN_LIKENESS = 0.15
@@ -25,8 +42,9 @@ def named_in(texts: list[str], tools: Collection[Tool]) -> list[Tool]:
     return [tool for tool in tools if tool.name in said and len(tool.words) > 1 and not tool.seems_read_only]
 
 
-def likely(tool: Tool, refusals: list[str], tools: Collection[Tool]) -> Iterator[list[Tool]]:
+def likely(draft: Draft, refusals: list[str], tools: Collection[Tool]) -> Iterator[list[Tool]]:
     """Sequences of calls to make first, the likeliest first."""
+    tool = draft.tool
     yield from ([other] for other in named_in(refusals, tools)[:2])
     opposites = {OPPOSITES.get(word, word.removeprefix("un").removeprefix("de")) for word in tool.words} - set(
         tool.words
@@ -39,7 +57,7 @@ def likely(tool: Tool, refusals: list[str], tools: Collection[Tool]) -> Iterator
         undoers = [other for other in tools if "undo" in other.words and "redo" in tool.words]
         yield from ([maker, *undoers[:1]] for maker in makers[:2])
         return
-    ids = [word for key in tool.properties if is_id(key) for word in stem(key)]
+    ids = [word for item in draft.inputs if _is_handle(item) for word in stem(item.key)]
     weights = dict.fromkeys(stem(" ".join(refusals[:1] + refusals[-1:])[:600]), 1) | dict.fromkeys(
         (*stem(tool.name), *ids), 2
     )
@@ -60,22 +78,38 @@ def likely(tool: Tool, refusals: list[str], tools: Collection[Tool]) -> Iterator
     yield from ([other] for other in ranked[:3] if likeness(other) >= MIN_LIKENESS)
 
 
-def is_id(key: str) -> bool:
-    return stem(key)[-1:] in (("id",), ("uuid",), ("token",), ("handle",))
+def _is_id(key: str) -> bool:
+    return stem(key)[-1:] in (("id",), ("uuid",), ("token",), ("handle",), ("revision",))
+
+
+def _is_handle(item: Input) -> bool:
+    """Whether it names something that the server keeps, and that no scene has."""
+    is_text = item.is_free_text and not (item.kind or paths.is_path(item.key, item.node))
+    return is_text and (_is_id(item.key) or (item.needed and is_name(item.key)))
 
 
 def hand_over(draft: Draft, step: Command, returned: dict[str, str]) -> None:
-    """Offer the draft what an earlier call was given and what it returned, where no scene could supply it."""
+    """Offer the draft what an earlier call returned and what it was given, where no scene could supply it."""
     keys = {name: stem(name.removeprefix(PREFIX)) for name in returned}
-    made = [
-        str(value) for key, value in step.params.items() if "name" in key.lower() and str(value).startswith("Fresh")
-    ]
+    given = {key: value for key, value in step.params.items() if isinstance(value, str)}
+    made = [value for key, value in given.items() if is_name(key) and value.startswith(FRESH)]
     for item in inputs.everything(draft.inputs):
-        if not item.is_free_text or "new" in stem(item.key):
+        own = stem(item.key)
+        if (
+            "new" in own
+            or item.parts
+            or "enum" in item.node
+            or item.node.get("type", "string") not in ("string", "array")
+        ):
             continue
-        offers = [f"{{{name}}}" for name, key in keys.items() if is_id(item.key) and key == stem(item.key)]
-        offers += [f"{{{name}}}" for name in keys if is_id(item.key) and is_id(name)][:2]
-        if not (item.kind and any(map(item.kind.admits, draft.scene.entities))) or not stem(item.key):
-            offers += [value for key, value in step.params.items() if key == item.key and isinstance(value, str)]
-            offers += made[:1] if "name" in item.key.lower() else []
-        item.offered = list(dict.fromkeys([*offers, *(offer for offer in item.offered if PREFIX not in str(offer))]))
+        is_in_scene = item.kind and own and any(map(item.kind.admits, draft.scene.entities))
+        offers = []
+        if _is_handle(item):
+            alike = [name for name, key in keys.items() if key[-1:] == own[-1:] or (_is_id(name) and _is_id(item.key))]
+            alike.sort(key=lambda name: keys[name] != own)
+            unnamed = [name for name, key in keys.items() if not key and not made]
+            offers = [f"{{{name}}}" for name in (*alike[:2], *unnamed[:1])]
+        if not is_in_scene:
+            offers += [value for key, value in given.items() if stem(key) == own] + made[:1] * is_name(item.key)
+        earlier = [offer for offer in item.offered if PREFIX not in str(offer)]
+        item.offered = [*([offer] if item.is_list else offer for offer in dict.fromkeys(offers)), *earlier]
