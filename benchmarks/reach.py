@@ -31,7 +31,7 @@ def outcome(worker, tool, result):
     calls = worker.cases.log.successes(tool)
     if calls and (calls[0].changes or calls[0].replaced_file):
         return "changed"
-    if hazards.uses_network(tool):
+    if hazards.uses_network(tool) or (not calls and result["status"] == "skip"):
         return "network"
     if calls:
         return "read" if tool.seems_read_only else "file" if paths.WRITES_FILES & set(tool.words) else "idle"

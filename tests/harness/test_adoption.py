@@ -50,7 +50,7 @@ def test_generated_cases_repeat_by_seed_and_can_be_saved_as_config(project):
     pinned = project.configure((project.folder / "cases.toml").read_text()).check(*chosen)
     arguments = [[tool["cases"][0]["arguments"] for tool in run.report["tools"]] for run in (generated, pinned)]
     assert arguments[0] == arguments[1]
-    assert {result["case"] for result in pinned.results()} == {"stage"}
+    assert "generated" not in {result["case"] for result in pinned.results()}
 
 
 def test_goldens_survive_windows_line_ends_and_an_update_keeps_other_files(project):

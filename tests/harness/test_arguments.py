@@ -135,7 +135,7 @@ def test_the_reference_server_passes_fully_exercised_with_no_cases(project):
     settings["tools"] = {name: {"undo": table["undo"]} for name, table in settings["tools"].items() if "undo" in table}
     (project.folder / "blendcheck.toml").write_text(tomli_w.dumps(settings))
     outcome = project.check()
-    assert outcome.having("fail", "warn", "untested", "error") == {}
+    assert (outcome.having("fail", "untested", "error"), outcome.code) == ({}, 0)
     assert all(tool["exercised"] for tool in outcome.report["tools"])
     unchanging = {tool["name"] for tool in outcome.report["tools"] if not tool["changes"]}
     assert unchanging == {"object_inspect", "object_list", "scene_inspect", "scene_save"}

@@ -13,6 +13,8 @@ def described(session: Session, tool: Tool) -> Tool | None:
     keys = list(tool.properties)
     if tool.discovered or keys[1:] or (keys and not schemas.is_open_table(schemas.at(tool.schema, (keys[0],)))):
         return None
+    if tool.schema.get("additionalProperties") is False and not keys:
+        return None
     found = session.ask(signatures.Describe(tool=tool.handler_name))
     if not (found and found["inputSchema"]["properties"]):
         return None

@@ -19,6 +19,7 @@ from blendcheck.model.vocabulary import is_plural
 
 WHOLES = ("object", "material", "collection", "scene", "annotation", "node_group")  # bound after their parts
 MAX_ADDITIONS = 12
+MAX_FILLED = 6
 RANK_COST = 3  # how much blame a value takes before the next best is preferred to it
 HUNCH, CLUE = 4, 10  # the blame for a refusal that names no input, and for one that does
 
@@ -91,19 +92,22 @@ class Draft:
 
     def vary(self) -> None:
         """Move on with no clue as to which input is at fault. Early inputs that were left out come first."""
-        open_to = [item for item in self.inputs if item.needed or not hazards.steers_the_call(item.key)]
-        open_to = [item for item in open_to if len(item.node.get("enum", "..")) > 1]
-        absent = [item for item in open_to if item.chosen is LEFT_OUT and (item.kind or not item.node.get("default"))]
-        if not self._was_filled and (absent := [item for item in absent if not item.is_switch][:4]):
-            self._was_filled = True  # Many servers publish every input as optional.
-            for item in absent:
-                self.blame(item, HUNCH)
-        elif open_to:
+        items = [item for item in self.inputs if item.needed or not hazards.steers_the_call(item.key)]
+        items = [item for item in items if not item.is_fixed]
+        if items and not self._fill(items):
             weights = [
-                1 + bool(item.kind) + 3 * (item.chosen is LEFT_OUT) / (1 + rank / 4)
-                for rank, item in enumerate(open_to)
+                1 + bool(item.kind) + 3 * (item.chosen is LEFT_OUT) / (1 + rank / 4) for rank, item in enumerate(items)
             ]
-            self.blame(self.random.choices(open_to, weights)[0], HUNCH)
+            self.blame(self.random.choices(items, weights)[0], HUNCH)
+
+    def _fill(self, items: list[Input]) -> bool:
+        """Give the optional inputs values, once in each scene: many servers publish every input as optional."""
+        absent = [item for item in items if item.chosen is LEFT_OUT and not item.is_switch]
+        absent = [] if self._was_filled else [item for item in absent if _may_be_needed(item)]
+        self._was_filled = True
+        for item in absent[:MAX_FILLED]:
+            self.blame(item, HUNCH)
+        return bool(absent)
 
     def _choose(self, parts: list[Input], bound: list[Entity]) -> None:
         bound = bound.copy()
@@ -173,6 +177,13 @@ class Draft:
         texts = [other for other in inputs.everything(self._inputs) if other.is_free_text]
         texts.sort(key=lambda other: not (other.kind and binding.is_new(self.tool, other.phrase, other.kind)))
         return free[texts.index(item) % len(free) if item in texts else 0]
+
+
+def _may_be_needed(item: Input) -> bool:
+    """A number that is left out has a sensible default, unless that is a zero which only fills the place."""
+    if item.node.get("type") in ("integer", "number"):
+        return bool(item.node.get("default") == 0)
+    return bool(item.kind) or not item.node.get("default")
 
 
 def _another(parts: list[Input], table: dict[str, Any], number: int) -> dict[str, Any]:

@@ -71,6 +71,8 @@ class Generator:
         waiting = scenes.copy()
         for tries in TRIES[: 1 if hazards.uses_network(tool) else len(scenes)]:
             scene = self._best_scene(search, waiting, is_first=waiting == scenes)
+            if waiting != scenes and any(map(search.can_bind, scenes)) and not search.can_bind(scene):
+                break
             waiting.remove(scene)
             search.run(scene, tries)
             if search.is_done or (not search.best and self._all_point_elsewhere(search)):

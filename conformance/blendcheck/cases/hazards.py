@@ -22,6 +22,7 @@ ABOUT_THE_CALL = {
     "id",
     "idempotency",
     "dry",
+    "max",
 }
 NETWORK = "reaches the network"
 # For each hazard: patterns for the tool's name and for an input's key (both as spaced words), and for its summary.
@@ -86,7 +87,8 @@ def _takes_any_call(tool: Tool) -> bool:
 
 
 def uses_network(tool: Tool) -> bool:
-    return _has(tool, NETWORK) or bool(tool.hint("openWorld"))
+    asks_a_model = "generate" in tool.words and any(key.endswith("prompt") for key in tool.required)
+    return asks_a_model or _has(tool, NETWORK) or bool(tool.hint("openWorld"))
 
 
 @functools.lru_cache(maxsize=4096)

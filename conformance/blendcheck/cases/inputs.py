@@ -44,6 +44,10 @@ class Input:
         return "enum" in self.node or self.node.get("type") == "boolean"
 
     @property
+    def is_fixed(self) -> bool:
+        return self.needed and len(self.node.get("enum", ())) == 1
+
+    @property
     def is_free_text(self) -> bool:
         return self.node.get("type", "string") == "string" and not (self.parts or self.node.keys() & {"enum", "const"})
 

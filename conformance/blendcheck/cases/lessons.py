@@ -17,23 +17,29 @@ _TRACEBACK = re.compile(r"Traceback \(most recent call last\):\n(?: .*\n)*")
 
 
 def refusal_of(seen: Observation) -> str:
-    """What the reply says, without its keys, a traceback's frames or the tool's own name."""
-    said = [text for _, text in jsontree.strings(seen.reply.body)]
+    """What the reply says, without its keys, its warnings, a traceback's frames or the tool's own name."""
+    said = [text for path, text in jsontree.strings(seen.reply.body) if "warning" not in jsontree.show(path).lower()]
     texts = (_TRACEBACK.sub("", text[: 8 * prose.MAX_TEXT]) for text in said or [seen.reply.text])
     return " ".join(texts).replace(seen.tool.handler_name, "")[: prose.MAX_TEXT]
 
 
-def learn(draft: Draft, seen: Observation) -> None:
+def learn(draft: Draft, seen: Observation) -> bool:
+    """Move the draft on. False if nothing pointed to an input."""
     if _from_lookups(draft, seen):
-        return
+        return True
     refusal = "" if seen.reply.ok else refusal_of(seen)
-    suspicion = {item: _suspicion(item, refusal) for item in draft.inputs if len(item.node.get("enum", "..")) > 1}
+    suspicion = {item: _suspicion(item, refusal) for item in draft.inputs if not item.is_fixed}
     if not any(suspicion.values()):
+        listed = prose.enumerated(refusal)
+        unset = [item for item in draft.inputs if item.is_free_text and item.chosen is LEFT_OUT and not item.kind]
+        if unset and listed and all(map(str.isupper, listed)):  # Blender lists an enum, but not whose it is.
+            _offer(unset[0], listed)
         draft.vary()
-        return
+        return False
     culprit = draft.random.choices(list(suspicion), [weight**3 for weight in suspicion.values()])[0]
     _offer(culprit, _offered_by(refusal, culprit, draft))
     draft.blame(culprit, CLUE)
+    return True
 
 
 def read_handler(draft: Draft, seen: Observation, session: Session) -> bool:
@@ -70,10 +76,12 @@ def _from_lookups(draft: Draft, seen: Observation) -> bool:
 def _suspicion(item: Input, refusal: str) -> int:
     texts = [] if item.parts else [text.removeprefix("{tmp}") for text in item.texts]
     by_value = any(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", refusal) for text in texts if text)
-    spelling = "[ _]?".join(words(item.key)).removesuffix("es")
-    by_key = spelling and re.search(rf"(?i)(?<![a-z_]){spelling}(es)?(?![a-z_])", refusal)
+    spelling = "[ _]?".join(words(re.sub(r"(?<=.)_?[Nn]ames$", "", item.key))).removesuffix("s").removesuffix("e")
+    by_key = spelling and re.search(rf"(?i)(?<![a-z_]){spelling}e?s?(?![a-z_])", refusal)
     by_topic = paths.is_path(item.key, item.node) and texts and re.search(r"(?i)extension|format|file", refusal)
-    return 2 * bool(by_value or by_topic) + bool(by_key) * (1 if item.parts else 2)
+    size = re.search(r"(\d) (items|numbers|values|elements|components|floats)", refusal)
+    by_size = size and item.is_list and not (isinstance(item.chosen, list) and len(item.chosen) == int(size[1]))
+    return 2 * bool(by_value or by_topic or by_size) + bool(by_key) * (1 if item.parts else 2)
 
 
 def _offered_by(refusal: str, item: Input, draft: Draft) -> list[Any]:

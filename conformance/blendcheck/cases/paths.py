@@ -52,6 +52,6 @@ def with_extensions(tool: Tool, key: str, extensions: list[str]) -> list[str]:
     samples = [f"{{tmp}}/sample.{extension}" for extension in extensions if extension in EXTENSIONS]
     outputs = [f"{{tmp}}/Fresh.{extension}" for extension in extensions[:4]]
     found = [*outputs, *samples[:1]] if WRITES_FILES & {*tool.words, *words(key)} else [*samples, *outputs]
-    if words(key)[-1] in ("filename", "name"):  # It may refuse a folder. The scratch folder is the working directory.
+    if {"filename", "name", "relative"} & set(words(key)):  # The scratch folder is the working directory.
         return [form for path in found for form in (path, path.removeprefix("{tmp}/"))]
     return found

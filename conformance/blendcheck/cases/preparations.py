@@ -14,23 +14,27 @@ from blendcheck.model.vocabulary import is_name, stem
 from blendcheck.session.earlier import PREFIX
 
 BEGINNING = {*binding.MAKING, "start", "begin", "open", "setup", "set", "enable", "save", "insert", "assign", "acquire"}
+BEGINNING |= {"define", "register", "record", "mark"}
 ABOUT_HISTORY = {"undo", "redo", "revert", "rollback", "commit"}
-NO_SUBJECT = {
-    *BEGINNING,
-    *CHANGING_VERBS,
-    *READING_VERBS,
+FILLERS = {
     "",
     "to",
     "from",
     "for",
     "of",
+    "in",
+    "is",
     "no",
     "not",
     "a",
     "the",
     "id",
     "blender",
+    "tool",
+    "error",
+    "found",
 }
+NO_SUBJECT = BEGINNING | CHANGING_VERBS | READING_VERBS | FILLERS
 OPPOSITES = {"show": "hide", "enable": "disable", "disable": "enable", "exit": "enter", "disconnect": "connect"}
 OPPOSITES |= {"stop": "start", "end": "begin", "close": "open", "release": "acquire", "remove": "add", "clear": "set"}
 MIN_LIKENESS = 0.15

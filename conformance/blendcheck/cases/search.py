@@ -19,7 +19,7 @@ from blendcheck.session import earlier
 from blendcheck.session.observation import Observation
 from blendcheck.session.session import Session
 
-MAX_SAME_REFUSAL = 4  # in one scene, after which the arguments are taken not to be the cause
+MAX_SAME_REFUSAL = 4  # in one scene and with no clue, after which the arguments are taken not to be the cause
 MAX_READINGS = 3  # successes with no Blender operation, after which a tool is taken to read
 ABOUT_CONTEXT = {"select", "deselect", "selection", "active", "mode", "frame", "cursor"}
 
@@ -88,11 +88,12 @@ class Search:
             else:
                 self.refused.append((case, seen.reply.summary()))
                 self.refusals.append(lessons.refusal_of(seen))
-            heard["" if seen.reply.ok else self.refusals[-1]] += 1
-            if self.is_done or max(heard.values()) >= MAX_SAME_REFUSAL:
+            if self.is_done:
                 return
-            if not lessons.read_handler(draft, seen, self._session):
-                lessons.learn(draft, seen)
+            has_clue = lessons.read_handler(draft, seen, self._session) or lessons.learn(draft, seen)
+            heard["" if seen.reply.ok else self.refusals[-1]] += not has_clue
+            if max(heard.values()) >= MAX_SAME_REFUSAL:
+                return
             if could_bind and not self.can_bind(scene):
                 return
 
