@@ -52,7 +52,8 @@ def test_a_bone_tool_gets_the_bone_on_which_most_depends(shapes):
 
 
 def test_a_bad_schema_leaves_only_its_own_tool_untested(shapes):
-    assert shapes.having("untested", "error").keys() == {"malformed"}
+    assert shapes.having("untested", "error").keys() == {"malformed", "fanned_out"}
+    assert "50,000 nodes" in shapes.results("fanned_out")[0]["message"]
     assert shapes.results("malformed")[0]["message"] == "its inputSchema is not valid JSON Schema: enum cannot be 5"
 
 

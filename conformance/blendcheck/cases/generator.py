@@ -106,9 +106,8 @@ class Generator:
         tool = alone.draft.tool
         search = Search(self._session, tool, alone.draft.scene, self._seed, self.stumbles[tool.name])
         search.best, search.refused, search.refusals = alone.best, alone.refused.copy(), alone.refusals.copy()
-        for helpers in list(
-            dict.fromkeys(map(tuple, preparations.likely(alone.draft, alone.refusals, self._others(tool))))
-        )[:MAX_SETUPS]:
+        sequences = preparations.likely(alone.draft, alone.refusals, self._others(tool))
+        for helpers in list(dict.fromkeys(map(tuple, sequences)))[:MAX_SETUPS]:
             try:
                 scene, step, found = self._after(helpers, search, chain - 1)
             except (Untested, Lost, Skip):  # That is for the other tool's checks to report.

@@ -16,7 +16,7 @@ WRITES_FILES = {"export", "save", "render", "bake", "capture", "write", "screens
 # The format that a word stands for, besides the extensions themselves.
 FORMATS = {"sound": "wav", "audio": "wav", "hdri": "hdr", "image": "png", "texture": "png", "library": "blend"}
 FORMATS |= {"alembic": "abc", "append": "blend", "model": "obj", "mesh": "obj", "mp": "mp4", "video": "mp4"}
-_LEAVES_FOLDER = re.compile(r"[/~\\]|\.\.|[A-Za-z]:[/\\]")
+_LEAVES_FOLDER = re.compile(r"[/~\\]|\.\.|[A-Za-z]:[/\\]|\{(root|python)\}")
 
 
 def leaves_folder(value: Any) -> bool:

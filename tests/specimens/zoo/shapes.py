@@ -181,6 +181,16 @@ def malformed(x):
     return {}
 
 
+LEVELS = {
+    f"n{level}": table(**{key: {"$ref": f"#/properties/x/$defs/n{level + 1}"} for key in "ab"}) for level in range(30)
+}
+
+
+@tool({"x": {"$ref": "#/properties/x/$defs/n0", "$defs": LEVELS}})
+def fanned_out(x):
+    return {}
+
+
 @tool({"code": NAME})
 def do_anything(code):
     raise SystemExit
