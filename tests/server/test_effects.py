@@ -89,12 +89,18 @@ def test_a_deletion_leaves_nothing_that_a_save_would_drop(client, artist, calls)
         ("", step("object_delete", objectName="Rig"), "Gaze"),
         ("", step("item_delete", kind="ACTION", actionName="Walk"), "Rig"),
         ("", step("item_delete", kind="BONE", objectName="Other", boneName="Spine"), "location"),
+        (
+            "t = D.shape_keys[0].animation_data.drivers[0].driver.variables[0].targets[0]\n"
+            "t.id, t.data_path = D.objects['Body'], 'modifiers[\"Smooth\"].factor'",
+            step("item_delete", kind="MODIFIER", objectName="Body", modifierName="Smooth"),
+            "A driver on 'Key' reads 'Smooth'",
+        ),
         ("", step("mesh_skin", objectName="Body", rig={"objectName": "Other"}), "no longer follows 'Rig'"),
         ("", step("object_update", objectName="Gaze", rotation=[1, 0, 0]), "Track To"),
         ("D.objects.new('Twin', D.armatures['Rig'])", step("bone_add", objectName="Rig", boneName="B", **UP), "shares"),
         ("D.objects.new('Twin', D.armatures['Rig'])", step("bone_update", **SPINE, tail=[1, 1, 1]), "shares"),
     ],
-    ids=["target", "action", "channel", "rebound", "constrained", "shared-add", "shared-update"],
+    ids=["target", "action", "channel", "driver", "rebound", "constrained", "shared-add", "shared-update"],
 )
 def test_what_else_a_call_affects_is_in_its_warnings(client, artist, setup, call, mention):
     artist.load("rig")

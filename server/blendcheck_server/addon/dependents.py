@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .blender import Struct, bpy
+from .blender import Struct, bpy, datablock_kinds
 from .overrides import curves_acting_on
 from .transaction import Transaction
 
@@ -24,10 +24,30 @@ def release(tx: Transaction, doomed: Struct) -> None:
 
 def warn_if_animated(tx: Transaction, part: Struct) -> None:
     """Call it before deleting a bone, modifier, constraint or node."""
-    if curves := curves_acting_on(part.id_data):
-        prefix = part.path_from_id()
-        if paths := sorted({curve.data_path for curve in curves if curve.data_path.startswith(prefix)}):
-            tx.warn(f"These were animated or driven, and no longer exist: {paths}.")
+    prefix = part.path_from_id()
+    if paths := sorted(
+        {curve.data_path for curve in curves_acting_on(part.id_data) if curve.data_path.startswith(prefix)}
+    ):
+        tx.warn(f"These were animated or driven, and no longer exist: {paths}.")
+    for reader in animated(tx):
+        variables = (variable for curve in reader.animation_data.drivers for variable in curve.driver.variables)
+        targets = [target for variable in variables for target in variable.targets if target.id == part.id_data]
+        is_bone = isinstance(part, bpy.types.PoseBone)
+        if any(
+            target.data_path.startswith(prefix) or (is_bone and target.bone_target == part.name) for target in targets
+        ):
+            tx.warn(f"A driver on {reader.name!r} reads {part.name!r}, which no longer exists.")
+
+
+def animated(tx: Transaction) -> Iterator[Struct]:
+    """Every datablock with animation data, including node trees that are embedded in another."""
+    seen = set()
+    for kind in datablock_kinds():
+        for owner in filter(tx.alive, getattr(bpy.data, kind)):
+            for datablock in (owner, getattr(owner, "node_tree", None)):
+                if getattr(datablock, "animation_data", None) and datablock not in seen:
+                    seen.add(datablock)
+                    yield datablock
 
 
 def _used_by(tx: Transaction, item: Struct) -> Iterator[Struct]:

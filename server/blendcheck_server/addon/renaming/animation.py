@@ -2,10 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 
-from .. import find
-from ..blender import Struct, bpy, datablock_kinds
+from .. import dependents, find
+from ..blender import Struct, bpy
 from ..overrides import channelbags
 from .objects import constraints_of
 from .plan import Plan, bone_key
@@ -31,7 +30,7 @@ def plan_actions(plan: Plan) -> None:
 
 
 def plan_drivers(plan: Plan) -> None:
-    for datablock in _animated(plan):
+    for datablock in dependents.animated(plan.tx):
         for curve in datablock.animation_data.drivers:
             for variable in curve.driver.variables:
                 for target in variable.targets:
@@ -113,7 +112,7 @@ def _plan_expression(plan: Plan, driver: Struct) -> None:
 def _players(plan: Plan) -> dict[Struct, list[Struct]]:
     """Per action slot, what plays it: animation data, NLA strips and action constraints."""
     found = [item for obj in plan.objects for item in constraints_of(obj) if item.type == "ACTION"]
-    for datablock in _animated(plan):
+    for datablock in dependents.animated(plan.tx):
         found.append(datablock.animation_data)
         strips = [strip for track in datablock.animation_data.nla_tracks for strip in track.strips]
         for strip in strips:
@@ -127,14 +126,3 @@ def _players(plan: Plan) -> dict[Struct, list[Struct]]:
 
 def _is_rival(plan: Plan, datablock: Struct) -> bool:
     return any(datablock in (rig, rig.data) for rig in plan.rivals)
-
-
-def _animated(plan: Plan) -> Iterator[Struct]:
-    """Every datablock with animation data, including node trees that are embedded in another."""
-    seen = set()
-    for kind in datablock_kinds():
-        for owner in filter(plan.tx.alive, getattr(bpy.data, kind)):
-            for datablock in (owner, getattr(owner, "node_tree", None)):
-                if getattr(datablock, "animation_data", None) and datablock not in seen:
-                    seen.add(datablock)
-                    yield datablock
