@@ -1,6 +1,7 @@
 """What a snapshot reuses or takes from raw memory is what RNA would have given."""
 
 import random
+import sys
 
 import bpy
 import numpy as np
@@ -9,6 +10,7 @@ from scene import changes, enter, leave, load, run
 
 from blendcheck.probe.snapshots import weights
 from blendcheck.probe.snapshots.capture import take
+from blendcheck.probe.snapshots.scratch import scratch_data
 from blendcheck.probe.snapshots.values import Ref, fields
 
 KEYFRAME_PROPERTIES = [prop.identifier for prop in bpy.types.Keyframe.bl_rna.properties if not prop.is_readonly]
@@ -110,3 +112,11 @@ def test_snapshots_share_what_has_not_changed():
     after = take()
     assert keys(after) is keys(before)
     assert after.data["meshes"][Ref("meshes", "Cube")] is before.data["meshes"][Ref("meshes", "Cube")]
+
+
+def test_scratch_data_is_not_freed_while_python_holds_it():
+    with scratch_data() as data:
+        holders = [data] * 10
+    plain = object()
+    plain_holders = [plain] * len(holders)
+    assert sys.getrefcount(data) >= sys.getrefcount(plain) > len(plain_holders)

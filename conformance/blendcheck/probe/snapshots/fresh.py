@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from blendcheck.probe.snapshots import reader, refs
+from blendcheck.probe.snapshots.scratch import scratch_data
 from blendcheck.probe.snapshots.stored import rna_default
 from blendcheck.probe.snapshots.values import Layout, Record, Roll, fields, is_record
 
@@ -124,7 +125,7 @@ def _made(type_name: str, family: str, subtype: Any, has_nodes: bool) -> Record 
     is_built_in = getattr(getattr(bpy.types, type_name, None), "__module__", "") in _BLENDER_MODULES
     if make is None or not is_built_in or type_name in _LEAKY:
         return None
-    with bpy.data.temp_data() as data, reader.hushed():
+    with scratch_data() as data, reader.hushed():
         try:
             struct = make(data, type_name, subtype)
         except (AttributeError, RuntimeError, TypeError):  # Blender has no `new` for it, or not outside the open file

@@ -7,6 +7,7 @@ import bpy
 from blendcheck.model.change import OPTIONAL_ATTRIBUTE
 from blendcheck.probe.snapshots import bulk, refs, shapes, weights
 from blendcheck.probe.snapshots.reader import special
+from blendcheck.probe.snapshots.scratch import scratch_data
 from blendcheck.probe.snapshots.values import Attribute, Bulk, Geometry, make
 
 _TOPOLOGY = frozenset({".edge_verts", ".corner_vert", ".corner_edge"})
@@ -85,7 +86,7 @@ def _mesh(mesh: Any) -> Geometry:
     import bmesh
 
     # A mesh made in `bpy.data`, even for a moment, would change what the next undo step records.
-    with bpy.data.temp_data() as scratch:
+    with scratch_data() as scratch:
         copy = scratch.meshes.new("")
         edited = bmesh.from_edit_mesh(mesh).copy()
         edited.to_mesh(copy)

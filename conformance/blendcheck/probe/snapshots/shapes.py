@@ -30,10 +30,9 @@ class EditedMesh:
 
         self._keys = mesh.shape_keys
         self._mesh = bmesh.from_edit_mesh(mesh)
-        self._vertices = list(self._mesh.verts)
         owners = (item for item in bpy.data.objects if item.data == mesh)
         self._active = max(owners, key=lambda item: item.mode == "EDIT").active_shape_key
-        self._moved = _rows([vertex.co[:] for vertex in self._vertices])
+        self._moved = _rows([vertex.co[:] for vertex in self._mesh.verts])
 
     def shape(self, block: Any) -> Bulk:
         """What a shape key will hold once edit mode is left."""
@@ -59,7 +58,7 @@ class EditedMesh:
         layers = self._mesh.verts.layers.shape
         index = self._keys.key_blocks.find(block.name)  # a layer keeps its old name when its key is renamed
         layer = layers.get(block.name) or (layers.values()[index] if index < len(layers) else None)
-        return _rows([vertex[layer][:] for vertex in self._vertices]) if layer else self._moved
+        return _rows([vertex[layer][:] for vertex in self._mesh.verts]) if layer else self._moved
 
 
 edited = cache(EditedMesh)  # `capture` empties it after each snapshot
