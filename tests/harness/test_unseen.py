@@ -8,15 +8,16 @@ BROKEN = {
     "label_from_beside": {"rollback": "debris.values"},
     "label_from_text": {"rollback": "debris.values"},
     "label_from_a_thread": {"rollback": "debris.values", "main-thread": "thread.not-main"},
-    "label_after_pushing": {"undo-step": "undo.incomplete", "rollback": "debris.step"},
+    "label_after_pushing": {"undo-step": "undo.incomplete undo.redo-differs", "rollback": "debris.step"},
     "tag_forgetting_the_old_tag": {"rollback": "debris.lost"},
+    "weigh_keeping_the_new_weight": {"rollback": "debris.values"},
     "paint_in_prose": {"failure-modes": "debris.unused"},
     "create_misnamed": {"refs-resolve": "refs.missing"},
     "inspect_misnaming": {"refs-resolve": "refs.missing"},
     "show_leaving_the_mode": {"context": "mode.switched"},
     "hide_with_a_checkpoint": {"failure-modes": "debris.lost"},
     "label_restoring_from_a_copy": {"rollback": "crash"},
-    "key_after_pushing": {"undo-step": "crash undo.incomplete", "rollback": "debris.step"},
+    "key_after_pushing": {"undo-step": "crash undo.incomplete undo.redo-differs", "rollback": "debris.step"},
     "export_in_place": {"rollback": "debris.file"},
 }
 

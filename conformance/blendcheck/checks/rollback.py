@@ -1,11 +1,14 @@
 """Wherever Blender fails during a call, nothing is left behind."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from blendcheck.checks.rules import faults
 from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict
-from blendcheck.model.case import Command
+from blendcheck.client import schemas
+from blendcheck.model import jsontree
+from blendcheck.model.case import Case, Command
 from blendcheck.model.change import shape
 from blendcheck.model.errors import Skip, Untested
 from blendcheck.session.observation import Observation
@@ -38,8 +41,29 @@ def _paths(subject: Subject) -> Iterator[faults.Path]:
     if (first.data_changes or first.files) and subject.settings.undo != "history":
         again = subject.repeat()
         if again.reply.ok and (_keys(again) - reached or _overwrites(first, again)):
-            setup = [*case.setup, Command(command=subject.tool.name, params=case.arguments)]
-            yield case.model_copy(update={"setup": setup}), again
+            yield _on_top_of_other_numbers(subject) or (_after(subject, case.arguments), again)
+
+
+def _on_top_of_other_numbers(subject: Subject) -> faults.Path | None:
+    """A value that is overwritten with itself needs no restoring, so the earlier call gets other numbers if it can."""
+    arguments = subject.case.arguments
+    for path, value in jsontree.walk(arguments):
+        if isinstance(value, float) or (type(value) is int and path and isinstance(path[-1], int)):
+            arguments = jsontree.replaced(arguments, path, value / 2)  # A lone integer is often a frame or an index.
+    if arguments == subject.case.arguments or schemas.violation(subject.tool.schema, arguments):
+        return None
+    case = _after(subject, arguments)
+    try:
+        seen = subject.session.run(subject.tool, case)
+    except Untested:  # The earlier call was refused.
+        return None
+    return (case, seen) if seen.reply.ok else None
+
+
+def _after(subject: Subject, arguments: dict[str, Any]) -> Case:
+    """The subject's case, made after a call of the same tool."""
+    setup = [*subject.case.setup, Command(command=subject.tool.name, params=arguments)]
+    return subject.case.model_copy(update={"setup": setup})
 
 
 def _keys(seen: Observation) -> set[str]:

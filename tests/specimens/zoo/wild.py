@@ -103,6 +103,17 @@ def tag_forgetting_the_old_tag(object_name):
     return f"Tagged {object_name}"
 
 
+@wild(TARGET | {"weight": {"type": "number"}})
+def weigh_keeping_the_new_weight(object_name, weight):
+    with step() as on_failure:
+        obj = find(object_name)
+        if "weight" not in obj:
+            on_failure(obj.pop, "weight", None)
+        obj["weight"] = float(weight)
+        assign(on_failure, obj, "show_name", True)
+    return f"Weighed {object_name}"
+
+
 # Replies
 
 
