@@ -104,6 +104,12 @@ def test_a_warning_fails_only_if_strict(blendcheck):
         call.assert_no_side_effects(strict=True)
 
 
+def test_an_edit_stays_in_its_own_scene(blendcheck):
+    blendcheck.load("rig")
+    blendcheck.edit("bpy.data.objects['Body'].hide_render = True")
+    blendcheck.call("object_color_set_v2", {"objectName": "Body", "color": [1, 0, 0, 1]}).assert_keeps_integrity()
+
+
 def test_nothing_to_judge_is_no_pass(blendcheck):
     with pytest.raises(AssertionError, match="nothing to judge"):
         blendcheck.call("scene_inspect").assert_takes_effect()
@@ -113,7 +119,7 @@ def test_nothing_to_judge_is_no_pass(blendcheck):
 def test_the_checks_are_assertions_too(casebook):
     (casebook.folder / "test_assertions.py").write_text(ASSERTIONS)
     outcome = casebook.run("-q", "test_assertions.py", module="pytest")
-    assert "7 passed" in outcome.out, outcome.out
+    assert "8 passed" in outcome.out, outcome.out
 
 
 @pytest.mark.long

@@ -17,6 +17,7 @@ from blendcheck.model.requests import addon, inventory
 from blendcheck.model.requests.inventory import Inventory
 from blendcheck.model.requests.situations import BYSTANDER, ODD_NAME, Arrange, PushStep, Situation
 from blendcheck.session import history
+from blendcheck.session.edits import Edit
 from blendcheck.session.observation import Observation, data_only
 from blendcheck.session.session import Session
 
@@ -102,7 +103,8 @@ class Experiments:
         when = f"in the scene {fixture}"
 
         def make() -> Experiment:
-            if call.replaced_file:
+            # An edit in the set-up is written for the case's own scene.
+            if call.replaced_file or any(isinstance(step, Edit) for step in self.case.setup):
                 raise Skip(when)
             there = self.session.reset(self.case.model_copy(update={"fixture": fixture})).entities
             if not alterations.has_all(there, call):

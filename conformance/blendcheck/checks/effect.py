@@ -147,7 +147,7 @@ def _has_nothing_to_do(good: Observation, experiment: Experiment) -> bool:
     if experiment.situation == "unselected":
         return not any(use.entity and use.entity["kind"] == "object" for use in good.lookups)
     mark = own_doing.get(experiment.situation)
-    return bool(mark) and any(mark in change["path"] for change in good.changes)  # type: ignore[operator]
+    return mark is not None and any(mark in change["path"] for change in good.changes)
 
 
 def _overridden(experiment: Experiment) -> Iterator[Finding]:
