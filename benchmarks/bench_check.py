@@ -83,12 +83,15 @@ def cost(command):
 
 def in_turns(commands, rounds):
     """The median cost of each command. They take turns, so that load on the machine hits all alike."""
-    costs = [[cost(command) for command in commands.values()] for _ in range(rounds)]
-    medians = [Cost(*map(median, zip(*column, strict=True))) for column in zip(*costs, strict=True)]
-    for title, (wall, cpu, megabytes, calls) in zip(commands, medians, strict=True):
-        each = f"{wall / calls * 1000:7.1f} ms a call ({cpu / calls * 1000:.1f} CPU)"
-        print(f"  {title:<24}{wall:7.1f} s ({cpu:5.1f} CPU){megabytes:7,.0f} MB{calls:7,.0f} calls {each}")
-    return medians
+    costs = [[shown(title, cost(command)) for title, command in commands.items()] for _ in range(rounds)]
+    return [Cost(*map(median, zip(*column, strict=True))) for column in zip(*costs, strict=True)]
+
+
+def shown(title, spent):
+    wall, cpu, megabytes, calls = spent
+    each = f"{wall / calls * 1000:7.1f} ms a call ({cpu / calls * 1000:.1f} CPU)"
+    print(f"  {title:<24}{wall:7.1f} s ({cpu:5.1f} CPU){megabytes:7,.0f} MB{calls:7,} calls {each}", flush=True)
+    return spent
 
 
 def ratio(title, before, now, target, scale=1):
@@ -107,7 +110,7 @@ def check_command(python, source, server, scene):
     if scene:
         config["blender"]["fixtures"] = [str(scene)]
         config["tools"] = {server.tool: {"cases": [{"arguments": server.arguments}]}}
-    (file := python.parents[1] / "blendcheck.toml").write_text(tomli_w.dumps(config))
+    (file := python.parents[1] / f"{scene.stem if scene else 'tools'}.toml").write_text(tomli_w.dumps(config))
     program = ["-c", COUNTING] if source == baseline.CHECKOUT else ["-m", "blendcheck"]
     return [python, *program, "check", f"--config={file}"]
 
