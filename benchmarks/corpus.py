@@ -19,15 +19,17 @@ import tomllib
 from contextlib import closing, redirect_stderr
 from pathlib import Path
 
-from blendcheck.cases import hazards
+from blendcheck.cases import hazards, operations
 from blendcheck.commands.discovery.remembered import config_for
 from blendcheck.model.errors import CannotRun
+from blendcheck.model.report import tested_something
 from blendcheck.sandbox import installers
 from blendcheck.sandbox.sandbox import why_not_isolated
 from blendcheck.session.session import Session
 
 PEERS = Path(__file__).resolve().parents[1] / "build" / "peers"
 BLENDER = "5.2"
+MAKING = {"add", "create", "primitive"}
 SLOW = {"render", "capture", "bake"}
 CORPUS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
 
@@ -55,12 +57,14 @@ def fetch(name, version):
 
 
 def sample(source, size):
-    """Options that pick tools spread evenly over those whose names say that they change something."""
+    """Options that pick tools spread evenly over those whose names say that they make something."""
     config = config_for(source, BLENDER, is_allowed=False)
     config.on_blender(BLENDER)
     with closing(Session(config)) as session:
+        operations.split(session)
         safe = [tool for tool in session.tools.values() if not (hazards.of(tool) or SLOW & set(tool.words))]
-    names = [tool.name for tool in safe if tool.may_change] or [tool.name for tool in safe]
+    makers = [tool.name for tool in safe if MAKING & set(tool.words)]
+    names = makers or [tool.name for tool in safe if tool.may_change] or [tool.name for tool in safe]
     return ["--check=undo-step", *(f"--tool={name}" for name in names[:: max(1, len(names) // size)][:size])]
 
 
@@ -81,8 +85,8 @@ def check(name, version, size):
     found = json.loads(report.read_text())
     tools = [tool for tool in found["tools"] if "skipped" not in tool]
     exercised, changing = (sum(bool(tool[key]) for tool in tools) for key in ("exercised", "changes"))
-    if not exercised:
-        raise CannotRun(f"no tool was exercised: see {log}")
+    if not tested_something(found["results"]):
+        raise CannotRun(f"nothing was tested: see {log}")
     return f"{len(found['toolNames'])} tools, {len(tools)} tried, {exercised} exercised, {changing} changed the scene"
 
 

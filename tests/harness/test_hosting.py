@@ -57,13 +57,15 @@ def test_a_fixture_is_a_copy_and_keeps_its_relative_links(project):
     build = """
 import bpy, os
 bpy.ops.wm.read_factory_settings(use_empty=True)
-bpy.data.objects.new("Linked", bpy.data.meshes.new("Linked")).use_fake_user = True
+parts = bpy.data.collections.new("Parts")
+parts.use_fake_user = True
+parts.objects.link(bpy.data.objects.new("Linked", None))
 os.mkdir("parts"); os.mkdir("scenes")
 bpy.ops.wm.save_as_mainfile(filepath=os.path.abspath("parts/library.blend"))
 bpy.ops.wm.read_factory_settings()
 with bpy.data.libraries.load(os.path.abspath("parts/library.blend"), link=True) as (_, wanted):
-    wanted.objects = ["Linked"]
-bpy.context.scene.collection.objects.link(wanted.objects[0])
+    wanted.collections = ["Parts"]
+bpy.context.scene.collection.children.link(wanted.collections[0])
 bpy.ops.wm.save_as_mainfile(filepath=os.path.abspath("scenes/own.blend"))
 bpy.ops.file.make_paths_relative()
 bpy.ops.wm.save_mainfile()
@@ -74,7 +76,7 @@ bpy.ops.wm.save_mainfile()
     cases = """
 [tools.overwrite_fixture]
 cases = [{}]
-[tools.modifier_add]  # A missing library would leave Linked as an empty, which takes no modifier.
+[tools.modifier_add]  # Without the library, Parts would be empty and there would be no such object.
 cases = [{ arguments = { objectName = "Linked", settings = {} } }]
 [tools.move_object]
 cases = [{ arguments = { objectName = "Cube", location = [1, 2, 3] } }]
@@ -83,7 +85,8 @@ cases = [{ arguments = { objectName = "Cube", location = [1, 2, 3] } }]
     outcome = project.check(
         "--tool=overwrite_fixture", "--tool=move_object", "--tool=modifier_add", "--check=main-thread"
     )
-    assert outcome.code == 0, outcome
+    assert outcome.having("pass").keys() == {"overwrite_fixture", "move_object"}, outcome
+    assert "Linked is linked from a library" in outcome.results("modifier_add")[0]["message"]
     assert scene.read_bytes() == saved
 
 
