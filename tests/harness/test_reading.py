@@ -127,7 +127,7 @@ def test_unsafe_tools_are_recognised(unsafe, hazard):
 
 
 @pytest.mark.parametrize(
-    "name", ["exit_sculpt_mode", "disconnect_shader_nodes", "create_point_cloud", "set_rotation_order"]
+    "name", ["exit_sculpt_mode", "disconnect_shader_nodes", "create_point_cloud", "set_rotation_order", "reload_image"]
 )
 def test_harmless_tools_are_not(name):
     assert hazards.of(tool(name, "Does it. To run Python code, use another tool.")) is None

@@ -101,7 +101,7 @@ class Generator:
 
     def _prepared(self, tool: Tool, chain: int) -> Search:
         alone = self._search(tool, 0)
-        if alone.is_done or hazards.uses_network(tool) or (alone.best and not _must_change(tool)):
+        if alone.is_done or hazards.uses_network(tool) or (alone.best and not preparations.must_change(tool)):
             return alone
         tool = alone.draft.tool
         search = Search(self._session, tool, alone.draft.scene, self._seed, self.stumbles[tool.name])
@@ -144,9 +144,3 @@ class Generator:
             if other.name != tool.name
             and not (other.problem or other.is_batch or self._why_skipped(other) or hazards.of(other))
         ]
-
-
-def _must_change(tool: Tool) -> bool:
-    return tool.may_change or bool(
-        tool.choice or {*preparations.ABOUT_HISTORY, *preparations.OPPOSITES} & set(tool.words)
-    )

@@ -34,7 +34,7 @@ HAZARDS = {
         r"\b(run|execute|evaluate)s? (\w+ ){0,3}(python|code|scripts?)\b",
     ),
     "quits or reconfigures Blender or the server": (
-        r"\b(quit|restart|shutdown|shut down|kill|terminate|launch|reload)\b"
+        r"\b(quit|restart|shutdown|shut down|kill|terminate|launch)\b|\breload\b(?! (image|texture|librar))"
         r"|\b(install|uninstall|factory|failover|disconnect$)\b"
         r"|^exit$|\b(exit|stop|start|close|open) (blender|app|server|session|bridge)\b"
         r"|\b(enable|disable|load|unload|activate|deactivate|register|deregister) "

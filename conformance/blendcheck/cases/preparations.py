@@ -40,6 +40,11 @@ OPPOSITES |= {"stop": "start", "end": "begin", "close": "open", "release": "acqu
 MIN_LIKENESS = 0.15
 
 
+def must_change(tool: Tool) -> bool:
+    """Whether a call that changes nothing is worth an attempt with earlier calls."""
+    return tool.may_change or bool(tool.choice or {*ABOUT_HISTORY, *OPPOSITES} & set(tool.words))
+
+
 def named_in(texts: list[str], tools: Collection[Tool]) -> list[Tool]:
     """The tools that refusals point to, other than those that only read."""
     said = {word.rstrip(".-") for text in texts for word in re.findall(r"[\w.-]+", text)}

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from blendcheck.cases import binding, lessons
 from blendcheck.cases.draft import Draft
+from blendcheck.cases.preparations import must_change
 from blendcheck.cases.scenes import Scene
 from blendcheck.cases.stumbles import Stumbles
 from blendcheck.cases.values import FRESH
@@ -54,7 +55,8 @@ class Search:
         tool, worth = self._tool, self.best.worth
         if worth == Worth.CONTEXT and ABOUT_CONTEXT & set(tool.words):
             return True
-        return worth == Worth.WORK or tool.seems_read_only or (self._readings >= MAX_READINGS and not tool.may_change)
+        only_reads = tool.seems_read_only or (self._readings >= MAX_READINGS and not must_change(tool))
+        return worth == Worth.WORK or only_reads
 
     def complaint(self) -> str:
         """The first refusal and the last, which the search could not get past."""
@@ -138,6 +140,8 @@ class Search:
 
         least = len(seen.data_changes)
         additions = self.draft.additions(case.arguments)
+        if self._tool.seems_read_only:  # A filter that matches nothing would leave nothing to judge.
+            additions = {path: values for path, values in additions.items() if FRESH not in str(values[0])}
         with contextlib.suppress(Lost):  # An input that crashes or is refused comes back as a variant.
             if len(additions) < 2 or not accepts({path: values[0] for path, values in additions.items()}):
                 for path, values in additions.items():

@@ -23,6 +23,7 @@ BLENDER_WORDS = {
     ("property",): ["location", "width", "mass", "hide_render"],
     ("modifier", "type"): ["SUBSURF", "BEVEL"],
     ("constraint", "type"): ["COPY_LOCATION", "LIMIT_LOCATION"],
+    ("object", "type"): ["MESH"],
     ("light", "type"): ["POINT"],
     ("node", "type"): ["ShaderNodeMath", "GeometryNodeTransform", "CompositorNodeBlur"],
     ("expression",): ["frame / 10"],
@@ -35,6 +36,8 @@ SHAPES: dict[str, list[Any]] = {
     "face": [[0, 1, 2]],
     "edge": [[0, 1]],
     **{key: [{"frame": 1, "location": POINTS[0]}, {"frame": 10, "location": POINTS[1]}] for key in ("key", "keyframe")},
+    "min": [-1, -1, -1],
+    "max": [1, 1, 1],
     "head": [0, 1, 0],
     "tail": [0, 1, 1],
 }

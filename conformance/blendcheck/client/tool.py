@@ -123,9 +123,9 @@ class Tool:
 
 def reads(name: list[str]) -> bool:
     """Whether the words of a name promise only to read."""
-    return bool({name[0], name[-1]} & READING_VERBS or {"get", "inspect"} & set(name)) and not CHANGING_VERBS & set(
-        name
-    )
+    return bool(
+        {name[0], name[-1]} & READING_VERBS or {"get", "inspect", "list"} & set(name)
+    ) and not CHANGING_VERBS & set(name)
 
 
 def failure_modes(text: str) -> dict[str, str]:
