@@ -29,7 +29,6 @@ from blendcheck.session.session import Session
 
 PEERS = Path(__file__).resolve().parents[1] / "build" / "peers"
 BLENDER = "5.2"
-MAKING = {"add", "create", "primitive"}
 SLOW = {"render", "capture", "bake"}
 CORPUS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
 
@@ -57,14 +56,13 @@ def fetch(name, version):
 
 
 def sample(source, size):
-    """Options that pick tools spread evenly over those whose names say that they make something."""
+    """Options that pick tools spread evenly over those that may change something."""
     config = config_for(source, BLENDER, is_allowed=False)
     config.on_blender(BLENDER)
     with closing(Session(config)) as session:
         operations.split(session)
         safe = [tool for tool in session.tools.values() if not (hazards.of(tool) or SLOW & set(tool.words))]
-    makers = [tool.name for tool in safe if MAKING & set(tool.words)]
-    names = makers or [tool.name for tool in safe if tool.may_change] or [tool.name for tool in safe]
+    names = [tool.name for tool in safe if not tool.seems_read_only] or [tool.name for tool in safe]
     return ["--check=undo-step", *(f"--tool={name}" for name in names[:: max(1, len(names) // size)][:size])]
 
 
