@@ -1,7 +1,7 @@
 """Checks ten public servers with no config, each from its own source folder.
 
     python benchmarks/corpus.py                    # every check on all ten
-    python benchmarks/corpus.py --sample 4         # only `undo-step`, on four tools of each
+    python benchmarks/corpus.py --sample 4         # only `undo-step`, on four tools and a reader of each
     python benchmarks/corpus.py NAME OTHER==1.2    # some of them, or any other package
 
 Sources go to build/peers/NAME/src, reports to build/peers/NAME.json and .html, and output to NAME.log. The servers
@@ -25,6 +25,7 @@ from blendcheck.model.errors import CannotRun
 from blendcheck.model.report import tested_something
 from blendcheck.sandbox import installers
 from blendcheck.sandbox.sandbox import why_not_isolated
+from blendcheck.session.reach import is_about_the_scene
 from blendcheck.session.session import Session
 
 PEERS = Path(__file__).resolve().parents[1] / "build" / "peers"
@@ -56,14 +57,16 @@ def fetch(name, version):
 
 
 def sample(source, size):
-    """Options that pick tools spread evenly over those that may change something."""
+    """Options that pick tools spread evenly over those that may change something, and one that reads."""
     config = config_for(source, BLENDER, is_allowed=False)
     config.on_blender(BLENDER)
     with closing(Session(config)) as session:
         operations.split(session)
         safe = [tool for tool in session.tools.values() if not (hazards.of(tool) or SLOW & set(tool.words))]
-    names = [tool.name for tool in safe if not tool.seems_read_only] or [tool.name for tool in safe]
-    return ["--check=undo-step", *(f"--tool={name}" for name in names[:: max(1, len(names) // size)][:size])]
+    changing = [tool.name for tool in safe if not tool.seems_read_only]
+    readers = [tool.name for tool in safe if is_about_the_scene(tool)]
+    names = [*changing[:: max(1, len(changing) // size)][:size], *readers[:1]]
+    return ["--check=undo-step", *(f"--tool={name}" for name in names)]
 
 
 def check(name, version, size):
@@ -91,7 +94,7 @@ def check(name, version, size):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("servers", nargs="*", default=list(CORPUS), metavar="NAME[==VERSION]")
-    parser.add_argument("--sample", type=int, metavar="N", help="run only `undo-step`, on N tools of each")
+    parser.add_argument("--sample", type=int, metavar="N", help="run only `undo-step`, on N tools and a reader of each")
     options = parser.parse_args()
     if reason := why_not_isolated():
         sys.exit(f"There are no namespaces here: {reason}")
