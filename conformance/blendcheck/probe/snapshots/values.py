@@ -31,8 +31,7 @@ def fields(record: Record) -> dict[str, Any]:
     return dict(zip(record[0].labels, record[1:], strict=True))
 
 
-def quote(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+quote = json.JSONEncoder(ensure_ascii=False).encode  # `json.dumps` would make an encoder for each name
 
 
 class Ref(NamedTuple):
