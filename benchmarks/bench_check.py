@@ -28,7 +28,7 @@ TOOLS = """
     remove_color_ramp_element render_animation select_linked set_camera_property set_edge_crease set_handle_type
     set_material_color set_particle_velocity set_rotation set_shape_key set_world_sky subdivide_mesh
 """
-# The baseline's checks of one tool. It also has `chains`, which checks tools together.
+# The baseline also has `chains`. On the large scene that alone would take minutes, so only the many tools get it.
 OLD_CHECKS = """
     refs-match refs-resolve undo-step rollback failure-modes snapshot envelope main-thread context annotations
     composite batch
@@ -55,7 +55,7 @@ class Server(NamedTuple):
 
 
 BLENDERWRIGHT = Server("examples/blenderwright.toml", "set_location", {"object_name": "Rig", "location": [1, 2, 3]})
-# Each commit has its own reference server. This tool takes five times as many calls, so start-up counts for less.
+# Each commit has its own reference server, so this compares the servers as well as the harnesses.
 REFERENCE = Server("blendcheck.toml", "object_create", {"name": "Crate", "type": "CUBE", "location": [1, 2, 3]})
 
 
