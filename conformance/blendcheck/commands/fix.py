@@ -10,15 +10,16 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from blendcheck.commands.discovery.remembered import find_or_work_out
-from blendcheck.commands.fixing.patch import as_patch
-from blendcheck.commands.fixing.trial import Trial, try_patch
 from blendcheck.model.errors import CannotRun
 from blendcheck.model.options import FLAGS, Options
 from blendcheck.model.report import Result
 from blendcheck.model.text import count, printable
 from blendcheck.run.progress import bar
+
+if TYPE_CHECKING:
+    from blendcheck.commands.fixing.trial import Trial
 
 NARROWING = ("tool", "check", "seed", "chain-steps")
 MAX_ROWS, MAX_NAMES = 12, 4
@@ -32,6 +33,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    # Imported here, so that --help is quick.
+    from blendcheck.commands.discovery.remembered import find_or_work_out
+    from blendcheck.commands.fixing.patch import as_patch
+    from blendcheck.commands.fixing.trial import try_patch
+
     output = arguments.output
     if os.path.lexists(output):
         raise CannotRun(f"{output} exists: --output only writes a new file")
@@ -63,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
     return int(not is_safe)
 
 
-def _summary(trial: Trial) -> Iterator[str]:
+def _summary(trial: "Trial") -> Iterator[str]:
     dispatcher = trial.dispatcher
     yield f"The dispatcher is {dispatcher.file}:{dispatcher.span[0]}, where `{dispatcher.command}` names the command."
     direct = count(len(dispatcher.direct), "command")
