@@ -1,6 +1,6 @@
-"""Checks a random sample of each server's tools, and draws verdicts from the results for an audit.
+"""Runs every check on a random sample of each server in the corpus, and draws verdicts from the results for an audit.
 
-    python benchmarks/audit.py CONFIG... --folder build/audit --seed 1
+    python benchmarks/audit.py [NAME...] --folder build/audit --seed 1
 
 It prints 60 failures and 40 passes on tools that change the scene. Judge each against the server's source, or by
 repeating it in plain bpy. A report that is in the folder already is used as it is.
@@ -9,28 +9,21 @@ repeating it in plain bpy. A report that is in the folder already is used as it 
 import argparse
 import json
 import random
-import subprocess
-import sys
-from contextlib import closing
+from contextlib import redirect_stderr
 from pathlib import Path
 
-from blendcheck.model.config import load
+import corpus
+
 from blendcheck.reports.findings import blocks
-from blendcheck.session.session import Session
-
-CHECKS = (
-    *("refs-match", "refs-resolve", "undo-step", "rollback", "failure-modes"),
-    *("envelope", "main-thread", "context", "annotations"),
-)
 
 
-def check(config, report, tools, seed):
-    with closing(Session(load(config))) as session:
-        names = list(session.tools)
-    chosen = random.Random(seed).sample(names, min(tools, len(names)))
-    flags = [*(f"--tool={name}" for name in chosen), *(f"--check={check}" for check in CHECKS)]
-    command = [sys.executable, "-m", "blendcheck", "check", f"--config={config}", f"--json={report}", *flags]
-    print(config.stem, *subprocess.run(command, capture_output=True, text=True).stdout.splitlines()[-2:], flush=True)
+def check(name, report, tools, seed):
+    source = corpus.fetch(name, corpus.CORPUS[name]["version"])
+    with report.with_suffix(".log").open("w", buffering=1) as output, redirect_stderr(output):
+        names = [tool.name for tool in corpus.operations_of(source)]
+        chosen = random.Random(seed).sample(names, min(tools, len(names)))
+        corpus.run_check(source, [f"--json={report.resolve()}", *(f"--tool={tool}" for tool in chosen)], output)
+    print(name, corpus.summary(json.loads(report.read_bytes())) if report.exists() else "DID NOT RUN", flush=True)
 
 
 def results_of(path):
@@ -47,15 +40,17 @@ def results_of(path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("configs", nargs="+", type=Path)
+    parser.add_argument("servers", nargs="*", default=list(corpus.CORPUS), metavar="NAME")
     parser.add_argument("--folder", type=Path, default=Path("build/audit"))
-    parser.add_argument("--tools", type=int, default=15, help="for each server")
+    parser.add_argument("--tools", type=int, default=8, help="for each server")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    reports = [options.folder / f"{config.stem}.json" for config in options.configs]
-    for config, report in zip(options.configs, reports, strict=True):
+    corpus.require_namespaces()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    reports = [options.folder / f"{name}.json" for name in options.servers]
+    for name, report in zip(options.servers, reports, strict=True):
         if not report.exists():
-            check(config, report, options.tools, options.seed)
+            check(name, report, options.tools, options.seed)
     results = [result for report in reports if report.exists() for result in results_of(report)]
     for status, size in (("fail", 60), ("pass", 40), ("error", len(results))):
         texts = [text for other, text in results if other == status]

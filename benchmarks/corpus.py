@@ -56,13 +56,39 @@ def fetch(name, version):
     return source
 
 
+def config_of(source):
+    """The config that is worked out for a server's folder."""
+    config = config_for(source.resolve(), BLENDER, is_allowed=False)
+    config.on_blender(BLENDER)
+    return config
+
+
+def operations_of(source):
+    """A server's tools and operations, without the hazardous ones and those that take minutes."""
+    with closing(Session(config_of(source))) as session:
+        operations.split(session)
+        return [tool for tool in session.tools.values() if not (hazards.of(tool) or SLOW & set(tool.words))]
+
+
+def run_check(source, options, output):
+    command = [sys.executable, "-m", "blendcheck", "check", f"--blender-version={BLENDER}", *options]
+    subprocess.run(command, cwd=source, stdout=output, stderr=output)
+
+
+def summary(report):
+    tools = [tool for tool in report["tools"] if "skipped" not in tool]
+    exercised, changing = (sum(bool(tool[key]) for tool in tools) for key in ("exercised", "changes"))
+    return f"{len(report['toolNames'])} tools, {len(tools)} tried, {exercised} exercised, {changing} changed the scene"
+
+
+def require_namespaces():
+    if reason := why_not_isolated():
+        sys.exit(f"There are no namespaces here: {reason}")
+
+
 def sample(source, size):
     """Options that pick tools spread evenly over those that may change something, and one that reads."""
-    config = config_for(source, BLENDER, is_allowed=False)
-    config.on_blender(BLENDER)
-    with closing(Session(config)) as session:
-        operations.split(session)
-        safe = [tool for tool in session.tools.values() if not (hazards.of(tool) or SLOW & set(tool.words))]
+    safe = operations_of(source)
     changing = [tool.name for tool in safe if not tool.seems_read_only]
     readers = [tool.name for tool in safe if is_about_the_scene(tool)]
     names = [*changing[:: max(1, len(changing) // size)][:size], *readers[:1]]
@@ -74,21 +100,18 @@ def check(name, version, size):
     report, log = PEERS / f"{name}.json", PEERS / f"{name}.log"
     report.unlink(missing_ok=True)
     source = fetch(name, version)
-    options = [f"--blender-version={BLENDER}", f"--json={report}"]
+    options = [f"--json={report}"]
     with log.open("w") as output:
         with redirect_stderr(output):
             options += sample(source, size) if size else ["-n2", f"--html={PEERS / name}.html"]
         output.flush()
-        command = [sys.executable, "-m", "blendcheck", "check", *options]
-        subprocess.run(command, cwd=source, stdout=output, stderr=output)
+        run_check(source, options, output)
     if not report.exists():
         raise CannotRun(f"see {log}")
     found = json.loads(report.read_text())
-    tools = [tool for tool in found["tools"] if "skipped" not in tool]
-    exercised, changing = (sum(bool(tool[key]) for tool in tools) for key in ("exercised", "changes"))
     if not tested_something(found["results"]):
         raise CannotRun(f"nothing was tested: see {log}")
-    return f"{len(found['toolNames'])} tools, {len(tools)} tried, {exercised} exercised, {changing} changed the scene"
+    return summary(found)
 
 
 def main():
@@ -96,8 +119,7 @@ def main():
     parser.add_argument("servers", nargs="*", default=list(CORPUS), metavar="NAME[==VERSION]")
     parser.add_argument("--sample", type=int, metavar="N", help="run only `undo-step`, on N tools and a reader of each")
     options = parser.parse_args()
-    if reason := why_not_isolated():
-        sys.exit(f"There are no namespaces here: {reason}")
+    require_namespaces()
     ran = 0
     for name, _, version in (server.partition("==") for server in options.servers):
         if not (version or name in CORPUS):

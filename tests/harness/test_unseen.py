@@ -56,6 +56,7 @@ def test_the_correct_twins_are_put_to_the_test(outcome):
     for tool in ("label_from_beside_ok", "label_from_text_ok", "fit_with_an_error_ok", "hide_with_a_status_ok"):
         assert {"undo-step", "rollback", "failure-modes"} <= passed[tool]
     assert "rollback" in passed["export_ok"]
+    assert "undo-step" in passed["label_by_a_fallback_ok"]
     assert "annotations" in passed["inspect_with_a_status_ok"]
 
 

@@ -31,6 +31,7 @@ class _Examples:
     unknown_names: Marks | None = None  # of the reply to a call that could not succeed
     unknown_names_with_debris: Marks | None = None  # the same, from a call that changed something on its way
     controls: set[tuple[jsontree.Path, ...]] = field(default_factory=set)  # where unknown names have been tried
+    flags_failures: bool = False  # Blender's refusal of unknown names came back with `isError`.
 
 
 class Outcomes:
@@ -56,6 +57,7 @@ class Outcomes:
         """A control that made something of the unknown name has succeeded, and teaches nothing."""
         examples, marks = self._examples[seen.tool.name], marks_of(seen.reply, seen.arguments)
         examples.successes.discard(marks)
+        examples.flags_failures = seen.reply.is_error and bool(seen.trace["sites"])
         was_not_found = any(lookup["name"] == ABSENT and not lookup["found"] for lookup in seen.trace["lookups"])
         if not (seen.changes or seen.files):
             examples.unknown_names = marks
@@ -68,7 +70,10 @@ class Outcomes:
         if reply.enveloped or reply.is_error:
             return reply
         examples, marks = self._examples[tool], marks_of(reply, arguments)
-        if not reply.ok or _follows_an_exception(reply, marks, trace, examples):
+        # A tool that flags its failures, and has done some work instead, has got past any exception that it quotes.
+        has_worked = reply.body is not None and changed is not False and not trace["fired"]
+        has_recovered = examples.flags_failures and has_worked and not examples.successes
+        if not reply.ok or (not has_recovered and _follows_an_exception(reply, marks, trace, examples)):
             _keep(examples.failures, marks)
             return dataclasses.replace(reply, ok=False)
         if _is_like_a_failure(marks, examples, by_wording=True):

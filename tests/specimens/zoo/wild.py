@@ -146,6 +146,22 @@ def fit_with_an_error_ok(object_name):
     return {"object_name": object_name, "error": 0.31}
 
 
+def flagging(result, envelope):
+    """A refusal is flagged as an error, and a success is the handler's own answer."""
+    return plainly(result, envelope) | {"isError": not envelope["ok"]}
+
+
+@tool(TARGET, description="It does what its name says.", tamper=flagging)
+def label_by_a_fallback_ok(object_name):
+    obj = find(object_name)
+    try:
+        return {"object_name": obj.fancy_label}
+    except AttributeError as error:
+        with step():
+            obj.show_name = True
+        return {"object_name": obj.name, "warning": f"Used a plain label: {error}"}
+
+
 @wild(TARGET)
 def set_always_refusing(object_name):
     return f"Not now, {object_name}: too many calls"
