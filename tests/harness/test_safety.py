@@ -1,6 +1,7 @@
 """A run survives its server, changes only its own Blender, and leaves nothing behind."""
 
 import contextlib
+import os
 import signal
 import socket
 import sys
@@ -29,6 +30,15 @@ def test_crashes_hangs_and_floods_are_findings_and_unsafe_tools_are_skipped(proj
     assert [tool["name"] for tool in outcome.report["tools"] if "skipped" in tool] == sorted(UNSAFE)
     assert set(outcome.having("pass")) == {"read_environment", "move_object"}
     assert outcome.out.count("no reply in 4 s") == 1
+
+
+@pytest.mark.long
+@pytest.mark.skipif(sys.platform != "linux", reason="it shares one core out")
+def test_a_call_that_is_slow_for_want_of_a_core_has_not_hung(project):
+    project.prefix = ("taskset", "--cpu-list", str(min(os.sched_getaffinity(0))))
+    project.configure(tools="correct unruly", top="timeout = 4")
+    outcome = project.check("--tool=count_in_a_crowd", "--check=envelope")
+    assert outcome.having("pass", "fail") == outcome.having("pass") == {"count_in_a_crowd": {"envelope"}}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")

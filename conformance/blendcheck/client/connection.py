@@ -18,6 +18,7 @@ from blendcheck.model.errors import CannotRun, Lost
 from blendcheck.model.jsontree import follow, walk
 from blendcheck.model.text import clip, printable
 from blendcheck.sandbox.child import Child
+from blendcheck.sandbox.patience import time_left
 from blendcheck.sandbox.sandbox import Sandbox
 
 METHOD_NOT_FOUND = {"code": -32601, "message": "Method not found"}
@@ -139,11 +140,10 @@ class Connection:
 
     def _request(self, method: str, params: dict[str, Any], timeout: float) -> dict[str, Any]:
         self._last_id += 1
-        deadline = time.monotonic() + timeout
         for child in self._children.values():
             child.begin_request()
         self._send(id=self._last_id, method=method, params=self._revision.stamp(params))
-        while time.monotonic() < deadline:
+        for _ in time_left(timeout):
             try:
                 item = self._ended or self._inbox.get(timeout=0.05)
             except Empty:

@@ -3,6 +3,7 @@
 import compileall
 import json
 import secrets
+import select
 import socket
 import sys
 import time
@@ -13,6 +14,7 @@ from typing import BinaryIO, Self
 from blendcheck.model.errors import CannotRun, Lost
 from blendcheck.model.requests import Answer, Request, name_of
 from blendcheck.sandbox import blenders
+from blendcheck.sandbox.patience import time_left
 from blendcheck.sandbox.sandbox import Sandbox
 
 PROBE = Path(__file__).parents[1] / "probe" / "main.py"
@@ -75,6 +77,8 @@ class Blender:
         try:
             self._socket.settimeout(self.timeout)
             self._socket.sendall(json.dumps([name_of(type(request)), vars(request)]).encode() + b"\n")
+            if not any(select.select([self._socket], [], [], left)[0] for left in time_left(self.timeout)):
+                raise TimeoutError
             line = replies.readline()
         except TimeoutError:
             raise Lost(f"Blender hung: no answer in {self.timeout:g} s") from None

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import bpy
@@ -30,6 +31,19 @@ def hang_blender():
     leave_a_worker()
     Path(os.environ.get("ZOO_HANGING", "hanging")).touch()
     threading.Event().wait()
+
+
+@tool({}, hints={"readOnlyHint": True})
+def count_in_a_crowd():
+    """It needs a core for 1.5 s, while three other programs want it too."""
+    rivals = [subprocess.Popen([sys.executable, "-c", "while True: pass"], start_new_session=True) for _ in range(3)]
+    started = time.thread_time()
+    while time.thread_time() - started < 1.5:
+        pass
+    for rival in rivals:
+        rival.kill()
+        rival.wait()
+    return {}
 
 
 @tool({}, tamper=lambda result, envelope: result | {"_meta": {"exit": 3}})
