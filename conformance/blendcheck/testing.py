@@ -5,6 +5,7 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from blendcheck.cases import operations
 from blendcheck.cases.cases import Cases
 from blendcheck.cases.trials import Trials
 from blendcheck.checks import effect, integrity, robustness, side_effects, target
@@ -14,6 +15,7 @@ from blendcheck.checks.rules import debris, faults, undo
 from blendcheck.checks.rules.chain import Chain
 from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict, failures
+from blendcheck.client.tool import Tool
 from blendcheck.model.case import Case, Command, Mode
 from blendcheck.model.change import Change, render
 from blendcheck.model.errors import Skip, Untested
@@ -39,6 +41,7 @@ class Workbench:
 
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._is_split = False
         self.blender_version: str = session.host.blender_version
         self.forget()
 
@@ -84,15 +87,17 @@ class Workbench:
         """A Hypothesis strategy for valid arguments, whose names are of things in the present scene."""
         from blendcheck.cases.strategies import valid_arguments
 
+        found = self._tool(tool)
         self._catch_up()
-        return valid_arguments(self._session.tool(tool), self._session.state.entities)
+        return valid_arguments(found, self._session.state.entities)
 
     def call(self, tool: str, arguments: dict[str, Any] | None = None) -> "Call":
         """Call a tool on the scene as the earlier calls left it."""
         as_sent = json.loads(json.dumps(arguments or {}))  # Tuples become lists.
-        session, case = self._session, self._start.model_copy(update={"arguments": as_sent})
+        session, found = self._session, self._tool(tool)
+        case = self._start.model_copy(update={"arguments": as_sent})
         self._catch_up()
-        seen = session.call(session.tool(tool), case.arguments)
+        seen = session.call(found, case.arguments)
         self._state = session.state
         if seen.reply.ok:
             self._remember(Command(command=tool, params=case.arguments))
@@ -100,7 +105,19 @@ class Workbench:
 
     def chain(self, fixture: str) -> Chain:
         """Start a sequence that judges each of its steps. The `chains` check prints its failures in this form."""
+        self._split()
         return Chain(self._session, fixture)
+
+    def _tool(self, name: str) -> Tool:
+        if name not in self._session.tools:
+            self._split()
+        return self._session.tool(name)
+
+    def _split(self) -> None:
+        """Finding the operations can take many calls, so it waits until one may be asked for."""
+        if not self._is_split:
+            self._is_split, self._state = True, None
+            operations.split(self._session)
 
     def _catch_up(self) -> None:
         """Bring the scene back if an assertion has been replaying calls."""

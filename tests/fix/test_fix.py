@@ -82,6 +82,23 @@ def test_an_add_on_of_one_file_that_dispatches_by_if_and_else(tmp_path):
     assert b'.get("name"), dispatch)(' in (tmp_path / "fix.patch").read_bytes()
 
 
+@pytest.mark.long
+def test_one_operation_of_a_tool_can_be_chosen(tmp_path):
+    folder = shutil.copytree(PLAIN, tmp_path / "server")
+    with (folder / "addon" / "handlers.py").open("a", encoding="utf-8") as handlers:
+        handlers.write("""
+def set_range(action):
+    if action not in ("start", "end"):
+        raise ValueError("action must be one of: start, end")
+    setattr(bpy.context.scene, f"frame_{action}", 7)
+    return {}
+
+HANDLERS["set_range"] = set_range
+""")
+    done = blendcheck(folder, "fix", "--output", "fix.patch", "--check=undo-step", "--tool=set_range:end")
+    assert "clears 1 of 1 failure" in done.stdout, done.stdout + done.stderr
+
+
 def test_it_overwrites_nothing():
     done = blendcheck(PLAIN, "fix", "--output", "addon/handlers.py")
     assert (done.returncode, "only writes a new file" in done.stderr) == (2, True)

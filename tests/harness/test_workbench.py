@@ -42,6 +42,18 @@ def test_a_test_can_load_edit_read_and_draw(project):
     assert (outcome.code, "4 passed" in outcome.out) == (0, True), outcome.out
 
 
+def test_an_operation_goes_by_its_name_in_the_report(project):
+    (project.configure(tools="shapes").folder / "test_mine.py").write_text("""
+def test_it(blendcheck):
+    blendcheck.edit('bpy.data.objects["Cube"].name = "Crate"')
+    blendcheck.call("manage_label:name", {"objectName": "Crate", "action": "name"}).assert_one_undo_step()
+    assert blendcheck.call("manage_label", {"objectName": "Crate", "action": "axes"}).changes
+    blendcheck.chain("stage").call("manage_label:name", {"objectName": "Cube", "action": "name"})
+""")
+    outcome = project.run("-q", module="pytest")
+    assert outcome.code == 0, outcome.out
+
+
 @pytest.mark.long
 def test_a_test_runs_on_each_blender(project):
     (project.configure().folder / "test_mine.py").write_text("""

@@ -66,8 +66,8 @@ def try_patch(config: Config, options: Options, progress: Progress) -> Trial:
     files = edited_files(addon, dispatcher)
     with closing(Session(config)) as session:  # A new one, so that both sides of the comparison start alike.
         worker = Worker(session, options, Path.cwd())
-        tools = selected_tools(session, options)
         before = _check(worker, "as it is", progress)
+        tools = selected_tools(session, options)  # Planning has split them into their operations.
         calls = [(tool.name, case) for tool in tools for case, _ in worker.cases.successes(tool)]
         # A call that gives other data each time cannot be compared.
         effects = [(*call, effect) for call in calls if (effect := _effect(session, *call)) == _effect(session, *call)]
