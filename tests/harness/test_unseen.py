@@ -60,6 +60,10 @@ def test_the_correct_twins_are_put_to_the_test(outcome):
     assert "annotations" in passed["inspect_with_a_status_ok"]
 
 
+def test_a_pointer_that_one_undo_drops_is_not_blamed_on_the_tool(outcome):
+    assert outcome.results("delete_with_an_unlucky_undo_ok", "undo-step")[0]["message"] == "one step, 'Delete'"
+
+
 def test_a_change_to_the_interface_is_no_matter_for_undo_or_rollback(outcome):
     assert {"undo-step", "rollback"} <= outcome.having("skip")["set_overlay_ok"]
 

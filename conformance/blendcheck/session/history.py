@@ -7,6 +7,8 @@ from blendcheck.model.requests.scene import Animated
 from blendcheck.session.observation import Observation, State, data_only
 from blendcheck.session.session import Session
 
+MAX_REPEATED_UNDOS = 3
+
 
 @dataclass(frozen=True)
 class RoundTrip:
@@ -19,10 +21,29 @@ class RoundTrip:
 
 def round_trip(session: Session, seen: Observation) -> RoundTrip:
     session.move("undo")
-    if left := unrestored(session, seen.before):
+    if left := left_by_undo(session, seen.before):
         return RoundTrip(left, redone=False, lost_by_redo=[])
     redone = session.move("redo")
     return RoundTrip([], redone, data_only(unrestored(session, seen.after)) if redone else [])
+
+
+def left_by_undo(session: Session, expected: State) -> list[Change]:
+    """How the state after an undo is wrong.
+
+    When undo brings a datablock back, Blender now and then drops a pointer to it, depending on where things lie in
+    memory. That is no tool's fault, so a lost pointer counts only if further undos lose it too.
+    """
+    left = unrestored(session, expected)
+    for _ in range(MAX_REPEATED_UNDOS):
+        if not (any(map(_loses_a_pointer, left)) and session.move("redo")):
+            break
+        session.move("undo")
+        left = unrestored(session, expected)
+    return left
+
+
+def _loses_a_pointer(change: Change) -> bool:
+    return isinstance(change["before"], dict) and "ref" in change["before"] and change["after"] is None
 
 
 def brought_back_by_redo(session: Session, failed: Observation) -> list[Change]:

@@ -73,7 +73,7 @@ class Outcomes:
         # A tool that flags its failures, and has done some work instead, has got past any exception that it quotes.
         has_worked = reply.body is not None and changed is not False and not trace["fired"]
         has_recovered = examples.flags_failures and has_worked and not examples.successes
-        if not reply.ok or (not has_recovered and _follows_an_exception(reply, marks, trace, examples)):
+        if not reply.ok or (not has_recovered and _follows_an_exception(reply, marks, trace, examples, changed)):
             _keep(examples.failures, marks)
             return dataclasses.replace(reply, ok=False)
         if _is_like_a_failure(marks, examples, by_wording=True):
@@ -115,13 +115,14 @@ def _wordings(text: str) -> set[str]:
     return {text, " ".join(text.split()[:2]), lead if colon else ""} - {"", "_"}
 
 
-def _follows_an_exception(reply: Reply, marks: Marks, trace: Trace, examples: _Examples) -> bool:
+def _follows_an_exception(reply: Reply, marks: Marks, trace: Trace, examples: _Examples, changed: bool | None) -> bool:
     """Whether the reply is the answer to an exception. One that is much like a success only mentions it."""
     messages = {error["message"].splitlines()[-1] for error in trace["raised"] if len(error["message"]) >= MIN_MESSAGE}
     messages |= {FAULT_MESSAGE} if trace["fired"] else set()
     texts = jsontree.strings(reply.text if reply.body is None else reply.body)
     places = [path for path, text in texts if any(message in text for message in messages)]
-    if examples.successes and (places or trace["fired"]):
+    has_given_up = changed is False and any(error["planned"] for error in trace["raised"])
+    if examples.successes and (places or trace["fired"] or has_given_up):
         return not any(_is_much_like(marks, success) for success in examples.successes)
     return any(int not in map(type, path) for path in places)  # A list holds warnings.
 

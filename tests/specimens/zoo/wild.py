@@ -238,6 +238,23 @@ def key_after_pushing(object_name):
     return f"Keyed {object_name}"
 
 
+@wild({})
+def delete_with_an_unlucky_undo_ok():
+    """The handler stands in for Blender, whose undo now and then drops a pointer to what it brings back."""
+
+    def drop(*_):
+        bpy.app.handlers.undo_post.remove(drop)
+        bpy.context.scene.camera = None
+
+    object_mode_only()
+    if not bpy.context.scene.camera:
+        raise Refusal("FAILED", "there is no camera")
+    bpy.data.objects.remove(bpy.context.scene.camera)
+    bpy.ops.ed.undo_push(message="Delete")
+    bpy.app.handlers.undo_post[:] = [drop]
+    return "Deleted the camera"
+
+
 def export(file):
     scene = bpy.context.scene
     scene.frame_set(scene.frame_current)

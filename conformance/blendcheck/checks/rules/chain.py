@@ -102,7 +102,7 @@ class Chain:
         session = self._lab
         left = self._top(session.state)
         if session.move(direction) and (expected := self._states.get(self._top(session.state))):
-            wrong = data_only(history.unrestored(session, expected))
+            wrong = data_only((history.left_by_undo if direction == "undo" else history.unrestored)(session, expected))
             seen = self._calls.get(left if direction == "undo" else self._top(session.state))
             if wrong and seen:
                 found = (undo.NOT_UNDONE if direction == "undo" else undo.NOT_REDONE).broken_by(seen, changes=wrong)
