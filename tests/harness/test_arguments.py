@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 import tomli_w
 
+from blendcheck.cases import operations
 from blendcheck.cases.cases import Cases
 from blendcheck.model import config
 from blendcheck.model.case import GENERATED
@@ -86,6 +87,13 @@ def test_a_gateway_is_recognised_with_no_config(project, steps):
     assert {"show_name", "show_axis", "show_bounds"} <= outcome.having("pass").keys()
     assert outcome.having("fail", "untested", "error").keys() == {"show_wire"}
     assert "runs arbitrary code" in tools_of(outcome)["run_python"]["skipped"]
+
+
+def test_a_catalog_that_repeats_the_listed_tools_is_asked_once(project):
+    project.configure(blender="env = { ZOO_PORT = '{port}', ZOO_TOOLS = 'gateways', ZOO_LISTED = '1' }")
+    with closing(Session(config.load(project.folder / "blendcheck.toml"))) as session:
+        operations.split(session)
+        assert (session.calls, "execute_tool" in session.tools, "show_wire" in session.tools) == (1, False, True)
 
 
 @pytest.mark.long

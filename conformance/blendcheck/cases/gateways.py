@@ -57,8 +57,11 @@ def is_catalog(tool: Tool) -> bool:
     return about_tools or bool(named & {"catalog", "discover"})
 
 
-def behind(session: Session, gateway: Tool) -> list[Tool]:
-    """The gateway's entries. If the catalog holds more than it gave, the gateway itself is among them, to say so."""
+def behind(session: Session, gateway: Tool) -> list[Tool] | None:
+    """The gateway's entries that are not tools in their own right, or None if no catalog lists any.
+
+    If the catalog holds more than it gave, the gateway itself is among them, to say so.
+    """
     route = route_through(gateway)
     assert route
     assert route.name
@@ -66,18 +69,20 @@ def behind(session: Session, gateway: Tool) -> list[Tool]:
         tool for tool in session.tools.values() if is_catalog(tool) and not session.config.settings(tool.name).skip
     ]
     catalogs = [tool for tool in catalogs if tool.hint("readOnly") is not False and not hazards.of(tool)]
+    spelt = {tuple(tool.words) for tool in session.tools.values() if tool.name != gateway.name}
     for catalog in (tool for tool in catalogs if set(tool.required) <= {_query_key(tool)}):
-        found, total = _listed(session, catalog, route.name)
+        found, total = _listed(session, catalog, route.name, spelt)
         if len(found) > 1:
-            definitions = (_detailed(session, catalogs, entry, name) for name, entry in found.items())
+            hidden = {name: entry for name, entry in found.items() if tuple(words(name)) not in spelt}
+            definitions = (_detailed(session, catalogs, entry, name) for name, entry in hidden.items())
             tools = [Tool(item, route._replace(entry=item["name"]), whole=gateway) for item in definitions]
             shortfall = f"{catalog.name} counts {total} operations behind it, but gave only {len(found)}"
             return tools + [Tool(gateway.definition, obstacle=shortfall)] * (total > len(found))
-    return []
+    return None
 
 
-def _listed(session: Session, catalog: Tool, name_key: str) -> tuple[dict[str, Any], int]:
-    """The entries by name, and how many the catalog says that there are."""
+def _listed(session: Session, catalog: Tool, name_key: str, spelt: set[tuple[str, ...]]) -> tuple[dict[str, Any], int]:
+    """The entries by name, and how many there are to find. `spelt` has the words of each listed tool's name."""
     base: dict[str, Any] = dict.fromkeys(catalog.required, "")
     for key in catalog.properties:
         if {"limit", "max", "size", "count", "top"} & set(words(key)):
@@ -88,6 +93,8 @@ def _listed(session: Session, catalog: Tool, name_key: str) -> tuple[dict[str, A
         value for path, value in jsontree.walk(body) if len(path) <= 2 and "total" in words(jsontree.key_of(path))
     ]
     total = next((value for value in counts if isinstance(value, int)), 0)
+    if 0 < total <= len(spelt) and len(found) > 1 and all(tuple(words(name)) in spelt for name in found):
+        return found, len(found)  # The catalog only repeats `tools/list`.
     further = _further_calls(catalog, found)
     for _ in range(MAX_QUERIES):
         cursor = next(

@@ -30,10 +30,9 @@ def split(session: Session) -> None:
 
     tools = dict(session.tools)
     for gateway in filter(may_split, gateways.among(session)):
-        if entries := gateways.behind(session, gateway):
+        if (entries := gateways.behind(session, gateway)) is not None:
             del tools[gateway.name]
-            spelt = {tuple(tool.words) for tool in tools.values()}
-            tools |= {entry.name: entry for entry in entries if tuple(entry.words) not in spelt}
+            tools |= {entry.name: entry for entry in entries}
             break
     for tool in list(filter(may_split, tools.values())):
         with suppress(Untested):  # The tool's own checks will meet that limit too.

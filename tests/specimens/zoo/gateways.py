@@ -43,3 +43,13 @@ else:
     @tool({"tool_name": NAME}, optional={"params": {"type": "object"}})
     def execute_tool(tool_name, params=None):
         return run(tool_name, params or {})
+
+
+if os.environ.get("ZOO_LISTED"):  # Each operation is also a tool of its own.
+    for listed in (*FLAGS, "run_python"):
+
+        def handler(objectName, operation=listed):
+            return run(operation, {"objectName": objectName})
+
+        handler.__name__ = listed
+        tool({"objectName": NAME})(handler)
