@@ -90,6 +90,15 @@ def window(session):
 
 
 @here(default=False)
+def wine(session):
+    """Run the tests and the conformance suite on Windows Python, under Wine. `-- conformance` leaves out the tests."""
+    python = ("python", "scripts/wine.py")
+    if "conformance" not in session.posargs:
+        session.run(*python, "-m", "pytest", "-n2", "--dist=loadfile", *session.posargs)
+    session.run(*python, "-m", "blendcheck", "check", "-n2")
+
+
+@here(default=False)
 def clients(session):
     """Drive the reference server with other people's MCP clients."""
     pytest(session, "-m", "clients")
