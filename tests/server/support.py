@@ -5,16 +5,16 @@ import itertools
 import json
 import os
 import re
-import signal
 import socket
 import subprocess
 import sys
 import textwrap
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import jsonschema
+import psutil
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -68,15 +68,25 @@ def step(command, **params):
 
 
 def blender_of(client):
-    """The process id of the Blender that this client's server started, if it has one just now."""
-    tasks = Path(f"/proc/{client.process.pid}/task").glob("*/children")
-    return next((int(child) for task in tasks for child in task.read_text().split()), None)
+    """The Blender that this client's server started, if it has one just now. On Windows, launchers stand between."""
+    for process in reversed(psutil.Process(client.process.pid).children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            if "blendcheck_server.headless.worker" in process.cmdline():
+                return process
+    return None
+
+
+def has_ended(process):
+    """Whether it has closed its files, which on Linux its last thread does."""
+    if sys.platform == "linux":
+        return not any(Path(f"/proc/{process.pid}/task").glob("*/fd/*"))
+    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
 
 
 def kill_blender(client):
-    pid = blender_of(client)
-    os.kill(pid, signal.SIGKILL)
-    wait_for(lambda: not any(Path(f"/proc/{pid}/task").glob("*/fd/*")))
+    blender = blender_of(client)
+    blender.kill()
+    wait_for(lambda: has_ended(blender))
 
 
 class Process:

@@ -1,20 +1,15 @@
 """The server with a Blender of its own."""
 
-import os
 import random
 import shutil
-import signal
 import subprocess
-import sys
 import threading
 import time
-from pathlib import Path
 
+import psutil
 import pytest
 
 from .support import FIXTURES, REAL_FILES, SERVER, UP, Client, blender_of, environment, kill_blender, step, wait_for
-
-linux = pytest.mark.skipif(sys.platform != "linux", reason="finds the server's Blender through /proc")
 
 
 def left_in(folder):
@@ -46,7 +41,6 @@ def test_a_file_opens_without_its_scripts_and_is_saved(start, artist, tmp_path):
     assert artist("= D.objects.keys()") == ["Floor", "Rig", "Target"]
 
 
-@linux
 def test_every_acknowledged_call_survives_blender_and_the_client(start, artist, tmp_path):
     shutil.copy(FIXTURES / "stage.blend", tmp_path)
     (tmp_path / "stage.recovery.blend").write_text("from an earlier day")
@@ -67,6 +61,12 @@ def test_every_acknowledged_call_survives_blender_and_the_client(start, artist, 
     assert artist("= D.objects['Saved'].active_material.name, len(D.armatures['Rig'].bones)") == ["Paint", 3]
 
 
+def test_a_tool_can_load_numpy_while_the_worker_waits_for_its_front(start, tmp_path):
+    shutil.copy(FIXTURES / "stage.blend", tmp_path)
+    with start("--file", "stage.blend") as client:
+        client.ok("mesh_skin", objectName="Cube", rig={"objectName": "Rig"})
+
+
 @pytest.mark.parametrize("end", ["terminate", "kill"])
 def test_a_server_that_is_ended_leaves_a_recovery_file(start, artist, tmp_path, end):
     with start() as client:
@@ -78,13 +78,12 @@ def test_a_server_that_is_ended_leaves_a_recovery_file(start, artist, tmp_path, 
     assert artist("= D.objects.keys()") == ["Unsaved"]
 
 
-@linux
 @pytest.mark.long
 def test_a_call_that_hangs_is_dropped_whole(start):
     with start("--timeout", "1.5") as client:
         wait_for(lambda: client.call("object_list")["ok"])
         client.ok("object_create", name="Kept", type="EMPTY")
-        os.kill(blender_of(client), signal.SIGSTOP)
+        blender_of(client).suspend()
         client.refused("BLENDER_RESTARTED", "object_create", name="Dropped", type="EMPTY")
         wait_for(lambda: client.call("object_list")["ok"])
         assert client.names() == ["Kept"]
@@ -110,7 +109,6 @@ def test_bad_options_exit_2_with_the_cause(tmp_path, options, cause):
     assert cause in ended.stderr
 
 
-@linux
 @pytest.mark.long
 @pytest.mark.skipif(not REAL_FILES.exists(), reason=f"{REAL_FILES} is absent")
 def test_relative_library_paths_survive_a_restart(start, artist, tmp_path):
@@ -124,7 +122,6 @@ def test_relative_library_paths_survive_a_restart(start, artist, tmp_path):
     assert "//basic_file.blend" in artist("= [library.filepath for library in D.libraries]")
 
 
-@linux
 @pytest.mark.long
 def test_100_kills_at_random_moments_lose_nothing(start, artist, tmp_path):
     dice, kills = random.Random(1), []
@@ -133,9 +130,9 @@ def test_100_kills_at_random_moments_lose_nothing(start, artist, tmp_path):
 
     def kill_later(delay):
         time.sleep(delay)
-        if pid := blender_of(client):
-            os.kill(pid, signal.SIGKILL)
-            kills.append(pid)
+        if blender := blender_of(client):
+            blender.kill()
+            kills.append(blender)
 
     with start() as client:
         killer = None
@@ -183,14 +180,10 @@ def test_100_kills_at_random_moments_lose_nothing(start, artist, tmp_path):
     print(f"{len(kills)} kills, {interrupted} of them during one of {number} calls")
 
 
-@linux
 @pytest.mark.long
 def test_10000_mixed_calls_do_not_grow_memory(start):
     def megabytes():
-        pids = (client.process.pid, blender_of(client))
-        return [
-            int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6 for pid in pids
-        ]
+        return [process.memory_info().rss / 1e6 for process in (psutil.Process(client.process.pid), blender_of(client))]
 
     def ten_calls(number):
         rig, body = f"Rig {number}", f"Body {number}"

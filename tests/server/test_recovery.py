@@ -1,18 +1,14 @@
 """No acknowledged work is lost when a disk fills up, when servers share a file, or when everything is killed."""
 
-import os
 import shutil
-import signal
 import subprocess
-import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
-from .support import FIXTURES, Client, blender_of, environment, kill_blender, step, wait_for
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds the server's Blender through /proc")
+from .support import FIXTURES, Client, blender_of, environment, has_ended, kill_blender, step, wait_for
 
 UNSHARE = ["unshare", "--map-root-user", "--mount"]
 
@@ -53,9 +49,15 @@ def fill(client, folder):
 
 
 def kill_both(client):
-    client.process.send_signal(signal.SIGSTOP)
-    kill_blender(client)
-    client.process.kill()
+    """Kill the whole tree. It is paused first, so that no part sees another die."""
+    front = psutil.Process(client.process.pid)
+    tree = [front, *front.children(recursive=True)]
+    for process in tree:
+        process.suspend()
+    for process in reversed(tree):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    wait_for(lambda: all(map(has_ended, tree)))
 
 
 def test_full_disks_stop_neither_a_save_nor_the_recovery_file(start, project, artist):
@@ -91,14 +93,14 @@ def test_servers_that_close_together_each_write_a_recovery_file(start, project, 
             spheres = [step("object_create", name=f"{name}{number}", type="SPHERE") for number in range(200)]
             assert "warnings" not in client.ok("batch", commands=spheres)
         blenders = [blender_of(client) for client in clients.values()]
-        for pid in blenders:
-            os.kill(pid, signal.SIGSTOP)
+        for blender in blenders:
+            blender.suspend()
         for client in clients.values():
             client.process.kill()
             client.process.wait()
-        for pid in blenders:
-            os.kill(pid, signal.SIGCONT)
-        wait_for(lambda: not any(descriptor for pid in blenders for descriptor in Path(f"/proc/{pid}").glob("fd/*")))
+        for blender in blenders:
+            blender.resume()
+        wait_for(lambda: all(map(has_ended, blenders)))
     recovered = [min(objects_in(artist, file)) for file in project.glob("*.recovery*.blend")]
     assert sorted(recovered) == ["A0", "B0"]
 

@@ -13,7 +13,10 @@ from typing import IO, Any
 def main() -> None:
     front = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # Blender prints to standard output from C, which would garble the reports.
-    setup = json.loads(sys.stdin.readline())
+    # On Windows a library such as numpy cannot load while a thread waits for standard input, so that is moved too.
+    orders = os.fdopen(os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    setup = json.loads(orders.readline())
     try:
         import_module("bpy")  # The add-on uses bpy only if it has been imported already.
         from .folders import JournalFolder
@@ -31,7 +34,7 @@ def main() -> None:
 
     bridge = Bridge(0, setup["secret"], journal.answer)
     _report(front, {"port": bridge.port})
-    waiting = threading.Thread(target=sys.stdin.read, daemon=True)
+    waiting = threading.Thread(target=orders.read, daemon=True)
     waiting.start()
     while waiting.is_alive():
         bridge.poll(timeout=0.1)
