@@ -12,8 +12,10 @@ import pytest
 from blendcheck.commands.fixing.locate import Dispatcher
 from blendcheck.commands.fixing.patch import TRANSACTION, as_patch, edited_files
 from blendcheck.model.errors import CannotRun
+from blendcheck.model.text import command_line
 
 PLAIN = Path(__file__).parent / "plain"
+PATCH = "R&D's fix.patch"
 CHECKS = ("--check=undo-step", "--check=rollback", "--check=context", "--check=failure-modes")
 
 
@@ -26,33 +28,52 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+def git(folder, *arguments, **options):
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
+    subprocess.run(["git", "-c", "core.autocrlf=false", *arguments], cwd=folder, check=True, **options)
+
+
 def apply(patch, folder):
-    subprocess.run(["git", "-c", "core.autocrlf=false", "apply", "-"], input=patch, cwd=folder, check=True)
+    git(folder, "apply", "-", input=patch)
 
 
 @pytest.fixture(scope="module")
-def fixed(tmp_path_factory):
-    """The server is in a subfolder of a repository, where git is choosy about a patch's paths."""
+def proposed(tmp_path_factory):
     top = tmp_path_factory.mktemp("repository")
-    subprocess.run(["git", "init", "-q"], cwd=top, check=True)
     folder = shutil.copytree(PLAIN, top / "server", ignore=shutil.ignore_patterns("__pycache__"))
     before = contents(folder)
-    done = blendcheck(folder, "fix", "--output", str(top / "fix.patch"), *CHECKS)
+    done = blendcheck(folder, "fix", "--output", str(top / PATCH), *CHECKS)
     assert done.returncode == 0, done.stdout + done.stderr
     assert contents(folder) == before
-    apply((top / "fix.patch").read_bytes(), folder)
     return folder, done.stdout
 
 
-def test_it_reports_what_cleared(fixed):
-    cleared, failures = re.search(r"clears (\d+) of (\d+) failures", fixed[1]).groups()
+@pytest.fixture(scope="module")
+def fixed(proposed):
+    """The server is in a subfolder of a repository, where git is choosy about a patch's paths."""
+    folder = proposed[0]
+    git(folder.parent, "init", "-q")
+    apply(folder.with_name(PATCH).read_bytes(), folder)
+    return folder
+
+
+def test_the_shell_passes_the_patch_to_the_command_that_it_prints(proposed):
+    folder, told = proposed
+    show = command_line([sys.executable, "-c", "import sys; print(sys.argv[1:])"])
+    words = subprocess.check_output(f"{show} {told.splitlines()[-1]}", shell=True, text=True)
+    assert ast.literal_eval(words) == ["git", "apply", str(folder.with_name(PATCH).resolve())]
+
+
+def test_it_reports_what_cleared(proposed):
+    cleared, failures = re.search(r"clears (\d+) of (\d+) failures", proposed[1]).groups()
     assert int(cleared) == int(failures) >= 5
-    assert "Nothing new fails." in fixed[1]
-    assert "5 successful calls changed the same data as before." in fixed[1]
+    assert "Nothing new fails." in proposed[1]
+    assert "5 successful calls changed the same data as before." in proposed[1]
 
 
 def test_the_patch_adds_the_file_and_wraps_the_dispatcher(fixed):
-    addon = fixed[0] / "addon"
+    addon = fixed / "addon"
     source = (addon / "__init__.py").read_text(encoding="utf-8")
     assert (addon / "transaction.py").read_bytes() == TRANSACTION.read_bytes()
     assert 'TRANSACTIONS.wrap(call.get("name"), HANDLERS[call["name"]])(**call' in source
@@ -62,9 +83,9 @@ def test_the_patch_adds_the_file_and_wraps_the_dispatcher(fixed):
 
 @pytest.mark.long
 def test_the_patched_server_passes_and_is_not_patched_twice(fixed):
-    done = blendcheck(fixed[0], "check", *CHECKS, "--check=chains", "--chain-steps=200", "--exhaustive")
+    done = blendcheck(fixed, "check", *CHECKS, "--check=chains", "--chain-steps=200", "--exhaustive")
     assert done.returncode == 0, done.stdout
-    again = blendcheck(fixed[0], "fix", "--output", "again.patch")
+    again = blendcheck(fixed, "fix", "--output", "again.patch")
     assert (again.returncode, "already run in a transaction" in again.stderr) == (2, True)
 
 

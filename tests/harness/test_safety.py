@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -41,8 +42,7 @@ def test_a_call_that_is_slow_for_want_of_a_core_has_not_hung(project):
     assert outcome.having("pass", "fail") == outcome.having("pass") == {"count_in_a_crowd": {"envelope"}}
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
-@pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("ending", ["SIGTERM"] if sys.platform == "win32" else ["SIGINT", "SIGKILL"])
 def test_an_interrupted_run_leaves_no_process(either_project, ending):
     project = either_project
     hanging = project.folder / "hanging"
@@ -57,7 +57,8 @@ def test_an_interrupted_run_leaves_no_process(either_project, ending):
     process.send_signal(getattr(signal, ending))
     _, err = process.communicate(timeout=60)
     err = "".join(line for line in err.splitlines(keepends=True) if not line.startswith("note: "))
-    assert (process.returncode, err) == ((130, "blendcheck: interrupted\n") if ending == "SIGINT" else (-9, ""))
+    endings = {"SIGINT": (130, "blendcheck: interrupted\n"), "SIGKILL": (-9, ""), "SIGTERM": (1, "")}
+    assert (process.returncode, err) == endings[ending]
     wait_for(lambda: not project.leftovers())
 
 
@@ -87,7 +88,7 @@ def wait_for(condition):
         ),
         ({"addon": "no_such_addon"}, "'no_such_addon' is not a folder"),
         ({"blender": "start = 'zoo:missing'"}, "the add-on zoo did not start: AttributeError"),
-        ({"blender": "executable = 'bin/blender'"}, "bin/blender was not found"),
+        ({"blender": "executable = 'bin/blender'"}, f"{Path('bin/blender')} was not found"),
         ({"extra": "[tools.move_objekt]\nskip = 'x'"}, "did you mean 'move_object'?"),
     ],
 )

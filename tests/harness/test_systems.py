@@ -111,7 +111,7 @@ def test_a_run_that_is_killed_with_its_reaper_leaves_no_process_and_the_next_rem
 
 def test_a_relative_path_reads_the_same_in_the_goldens_of_every_system():
     def moved_to(path):
-        return [{"kind": "changed", "path": 'images["Wood"].filepath', "before": "", "after": path}]
+        return [{"op": "changed", "path": 'images["Wood"].filepath', "before": "", "after": path}]
 
     forward, backward = moved_to("//../textures/wood.png"), moved_to("//..\\textures\\wood.png")
     golden = Golden.of(backward, backward, None)
@@ -119,4 +119,5 @@ def test_a_relative_path_reads_the_same_in_the_goldens_of_every_system():
     for stored in (golden, Golden.parsed(str(golden).replace("/textures/", "\\\\textures\\\\"))):
         for changes in (forward, backward):
             assert stored.beside(changes) == (golden.lines, golden.lines)
-    assert Golden.of(moved_to("a\\b"), [], None) != Golden.of(moved_to("a/b"), [], None)
+    text = moved_to("a\\b")
+    assert Golden.of(text, text, None).lines != golden.beside(moved_to("a/b"))[1]

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import shlex
 import shutil
 import sys
 import tempfile
@@ -15,7 +14,7 @@ from typing import TYPE_CHECKING
 from blendcheck.model.errors import CannotRun
 from blendcheck.model.options import FLAGS, Options
 from blendcheck.model.report import Result
-from blendcheck.model.text import count, printable
+from blendcheck.model.text import command_line, count, printable
 from blendcheck.run.progress import bar
 
 if TYPE_CHECKING:
@@ -63,7 +62,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise CannotRun(f"cannot write {output}: {error.strerror}") from None
     is_safe = not (trial.new or trial.different)
     advice = "To apply it" if is_safe else "Look into what it breaks first. To apply it"
-    print(f"\nWrote {output}. {advice}, run this in {folder}:\n  git apply {shlex.quote(str(output.resolve()))}")
+    command = command_line(["git", "apply", str(output.resolve())])
+    print(f"\nWrote {output}. {advice}, run this in {folder}:\n  {command}")
     if not trial.addon.is_dir():
         print(f"The add-on is one file, so ship {list(trial.files)[-1].name} beside it.")
     return int(not is_safe)

@@ -1,12 +1,33 @@
 """Helpers for messages. They keep text from a server or a scene inert."""
 
 import difflib
-from collections.abc import Collection
+import re
+import shlex
+import sys
+from collections.abc import Collection, Iterable
 
 
 def printable(text: str) -> str:
     """Escape line breaks, terminal controls and lone surrogates."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def command_line(words: Iterable[str]) -> str:
+    """A command to type into this system's shell, which on Windows is cmd."""
+    return " ".join(map(_quoted_for_cmd if sys.platform == "win32" else shlex.quote, words))
+
+
+def _quoted_for_cmd(word: str) -> str:
+    """cmd expands `%NAME%` even between quotes, but not with a quote in the name. A line break cannot be typed."""
+    if re.fullmatch(r"[\w+=:./\\-]+", word):
+        return word
+    # The program itself takes quotes, and the backslashes before one, in pairs.
+    parts = (re.sub(r'\\*"|\\+$', _doubled, part) for part in printable(word).split("%"))
+    return "%".join(f'"{part}"' for part in parts)
+
+
+def _doubled(found: re.Match[str]) -> str:
+    return "".join(char * 2 for char in found[0])
 
 
 def clip(text: str, limit: int = 200) -> str:

@@ -1,8 +1,5 @@
 """Turns what a check returned or raised into a result."""
 
-import os
-import shlex
-import subprocess
 import traceback
 from pathlib import Path
 
@@ -13,6 +10,7 @@ from blendcheck.model.errors import Skip, Untested
 from blendcheck.model.finding import Finding
 from blendcheck.model.options import Options
 from blendcheck.model.report import Result
+from blendcheck.model.text import command_line
 from blendcheck.run.jobs import Job
 
 Outcome = Verdict | Exception
@@ -61,7 +59,7 @@ def rerun_command(job: Job, found: Finding, is_only_case: bool, config: Config, 
         words += ["--chain-steps", str(options.chain_steps)]
     if found.get("faults"):
         words += ["--fault", str(found["faults"][0])]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return command_line(words)
 
 
 def _config_flags(config: Config, folder: Path) -> list[str]:

@@ -14,16 +14,27 @@ from blendcheck.sandbox import reaper
 
 if TYPE_CHECKING:
     import psutil
+if sys.platform == "win32":
+    from blendcheck.sandbox import windows
+
+    CREATION_FLAGS = windows.SUSPENDED
+else:
+    CREATION_FLAGS = 0
 
 MAX_OUTPUT_BYTES = 32 * 2**20  # for one request
 KEPT_BYTES = 4000
 
 
 class Child:
-    """`output` is the pipe that it prints to. If `is_wrapped`, `process` only waits for the real one."""
+    """`process` has been started with `CREATION_FLAGS`. If `is_wrapped`, it only waits for the real one.
+
+    `output` is the pipe that it prints to.
+    """
 
     def __init__(self, process: "subprocess.Popen[bytes]", output: int, is_wrapped: bool) -> None:
         self.process = process
+        if sys.platform == "win32":
+            self._group = windows.ProcessGroup(process.pid)
         self._is_wrapped = is_wrapped
         self._tail = b""
         self._printed = 0
@@ -73,7 +84,9 @@ class Child:
                     process.resume()
 
     def kill(self) -> None:
-        if not self._is_wrapped:
+        if sys.platform == "win32":
+            self._group.kill()
+        elif not self._is_wrapped:
             reaper.kill_tree(self.process.pid)
         # A wrapper must live to collect its child, or the namespaces would wait for someone else to.
         while self.process.poll() is None:

@@ -1,7 +1,7 @@
 """Ends a sandbox's processes and removes its folder, even when the harness is killed.
 
 Run as a script, it reads `+pid` and `-pid` lines until the harness's end of the pipe closes. A line `=` says that
-no process can be left.
+no process can be left. On Windows the system ends the processes, so only the folder is left to this script.
 """
 
 import contextlib
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 # Each child has the sandbox's folder in this variable, and so have the processes that leave its group and its tree.
 MARK = "BLENDCHECK_SANDBOX"
+PREFIX = "blendcheck-"  # of a sandbox's folder
+IN_USE = "in-use"  # On Windows the harness holds this file of the folder open.
 PATIENCE_SECONDS = 10
 
 
@@ -69,7 +71,15 @@ def remove(folder: str) -> bool:
     return not Path(folder).exists()
 
 
-def main(folder: str) -> None:
+def remove_abandoned(parent: Path) -> None:
+    """Remove the folders of runs that died together with their reapers, as `taskkill /T` makes them."""
+    for sign in list(parent.glob(f"{PREFIX}*/{IN_USE}")):
+        with contextlib.suppress(OSError):
+            sign.unlink()  # Windows refuses while the file is open.
+            remove(str(sign.parent))
+
+
+def end_processes(folder: str) -> None:
     running: set[int] = set()
     may_have_strays = True
     for line in sys.stdin:
@@ -82,6 +92,15 @@ def main(folder: str) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while may_have_strays and (strays := marked(folder)) and time.monotonic() < deadline:
         kill([process for stray in strays for process in family(stray.pid)])
+
+
+def main(folder: str) -> None:
+    if sys.platform == "win32":
+        remove_abandoned(Path(folder).parent)
+        sys.stdin.read()
+    else:
+        end_processes(folder)
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while not remove(folder) and time.monotonic() < deadline:
         time.sleep(0.05)
 

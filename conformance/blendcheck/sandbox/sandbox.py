@@ -15,7 +15,7 @@ from typing import Self
 
 from blendcheck.model.errors import CannotRun
 from blendcheck.sandbox import reaper
-from blendcheck.sandbox.child import Child
+from blendcheck.sandbox.child import CREATION_FLAGS, Child
 from blendcheck.sandbox.namespaces import Isolation, Namespaces, Refused
 from blendcheck.sandbox.traffic import Traffic
 
@@ -32,12 +32,14 @@ class Sandbox:
     """With `isolation`, the children run in namespaces. Where the system has none to give, `refusal` says why."""
 
     def __init__(self, isolation: Isolation | None = None) -> None:
-        self.root = Path(tempfile.mkdtemp(prefix="blendcheck-")).resolve()
+        self.root = Path(tempfile.mkdtemp(prefix=reaper.PREFIX)).resolve()
         self.home, self.work = self.root / "home", self.root / "work"
         for folder in (self.home, self.work):
             folder.mkdir()
         self._running: list[Child] = []
         self._claims = ExitStack()
+        if sys.platform == "win32":
+            self._claims.enter_context((self.root / reaper.IN_USE).open("w"))
         self._reaper = subprocess.Popen(
             [sys.executable, "-P", reaper.__file__, str(self.root)],
             stdin=subprocess.PIPE,
@@ -45,7 +47,7 @@ class Sandbox:
             stderr=subprocess.DEVNULL,
             bufsize=0,
             start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # to outlive Ctrl+C, and a console that is closed
         )
         self._namespaces: Namespaces | None = None
         self.refusal: str | None = None
@@ -107,6 +109,7 @@ class Sandbox:
                 stdout=subprocess.PIPE if piped else writing,
                 stderr=writing,
                 start_new_session=True,
+                creationflags=CREATION_FLAGS,
             )
         except (OSError, ValueError) as error:
             os.close(reading)
@@ -153,7 +156,8 @@ class Sandbox:
 
 def find_program(name: str, path: str | None = None) -> Path | None:
     """A program on `path`, or at the place that `name` gives. On Windows the name may lack its extension."""
-    extensions = os.environ.get("PATHEXT", ".EXE").split(";") if sys.platform == "win32" else []
+    is_placed = sys.platform == "win32" and Path(name).name != name  # `which` adds extensions only to a bare name.
+    extensions = os.environ.get("PATHEXT", ".EXE").split(";") if is_placed else []
     found = (shutil.which(name + extension, path=path) for extension in (*extensions, ""))
     return next((Path(program).absolute() for program in found if program), None)
 

@@ -23,6 +23,7 @@ MAX_NAME = 250  # File systems allow 255 bytes.
 VARIES = " <varies>"  # ends a line in place of a value that differs on each run
 _HEADER = f"golden version {VERSION}"
 _VALUE = re.compile(r".*?(?: ->| =)(?= )")  # a line up to its value
+_RELATIVE_PATH = re.compile(r'"//(?:[^"\\]|\\.)*')  # as a JSON string
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Golden:
 
     @classmethod
     def parsed(cls, text: str) -> Self:
-        lines = [line.rstrip() for line in text.splitlines()]
+        lines = [line if line.startswith(("case {", "call {")) else _plain(line) for line in text.splitlines()]
         version = VERSION if lines[:1] == [_HEADER] else 1
         first, *rest = lines[version - 1 :] or [""]
         if first.startswith("case {"):
@@ -74,8 +75,13 @@ class Golden:
 
 
 def _lines(changes: list[Change], version: int) -> list[str]:
-    lines = [line.rstrip() for line in (render(changes) if changes else "no change").splitlines()]
+    lines = [_plain(line) for line in (render(changes) if changes else "no change").splitlines()]
     return lines if version == 1 else [*lines, *_moments(changes)]
+
+
+def _plain(line: str) -> str:
+    """Blender writes a relative path with the slashes of its system, and reads it with either."""
+    return _RELATIVE_PATH.sub(lambda path: path[0].replace("\\\\", "/"), line.rstrip())
 
 
 def _moments(changes: list[Change]) -> Iterator[str]:
