@@ -4,7 +4,7 @@ import bpy
 
 from blendcheck.model.requests import answers
 from blendcheck.model.requests import artist as requests
-from blendcheck.probe import history
+from blendcheck.probe import history, starts
 
 
 @answers(requests.Work)
@@ -21,6 +21,7 @@ def work(names: list[str]) -> None:
     history.move("undo")
     _edit(targets)
     bpy.data.texts.new("Artist's notes")
+    starts.went_on("work", *targets)
 
 
 def _edit(targets: list[str]) -> None:

@@ -1,25 +1,36 @@
 """Starts and ends the recording of a call, in which a chosen Blender operation may be made to fail."""
 
 import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from blendcheck.model.requests import answers
 from blendcheck.model.requests import faults as requests
 from blendcheck.model.trace import Source, Trace
-from blendcheck.probe import hooks, instrument, stacks, timers
+from blendcheck.probe import hooks, instrument, stacks, starts, timers
 from blendcheck.probe.audit import Audit
 from blendcheck.probe.hooks import HOOKS
 from blendcheck.probe.recording import Recording, idle_sites, idle_stacks
 
-__all__ = ["HOOKS", "learn_idle"]
+__all__ = ["HOOKS", "learn_idle", "watching"]
 _calls = itertools.count()
+
+
+@contextmanager
+def watching() -> Iterator[Recording]:
+    """Record what the server does outside a call."""
+    hooks.active = Recording()
+    try:
+        yield hooks.active
+    finally:
+        hooks.active = None
 
 
 def learn_idle() -> None:
     """Note what the add-on's timers do with no call to serve. Call it when a file has just been opened."""
     hooks.is_idle = True
-    hooks.active = recording = Recording()
-    timers.run_each_once()
-    hooks.active = None
+    with watching() as recording:
+        timers.run_each_once()
     idle_stacks.update(recording.hits.copy(), recording.off_thread.copy())
     idle_sites.update(recording.sites.copy())
 
@@ -39,7 +50,9 @@ def end() -> Trace:
     pending = timers.end_call()
     recording, hooks.active = hooks.active, None
     assert recording
-    return recording.trace(pending, _take_entered())
+    trace = recording.trace(pending, _take_entered())
+    starts.left(trace["sites"])
+    return trace
 
 
 def _take_entered() -> list[str]:

@@ -10,7 +10,8 @@ from blendcheck.model.change import Change
 from blendcheck.model.errors import CannotRun
 from blendcheck.model.requests import answers
 from blendcheck.model.requests import scene as requests
-from blendcheck.probe import bookkeeping, entities, faults, history
+from blendcheck.probe import bookkeeping, entities, faults, history, starts
+from blendcheck.probe.recording import idle_stacks
 from blendcheck.probe.snapshots import capture, compare, refs
 
 # For each start mode: the type of the active object, and Blender's name for the mode.
@@ -24,10 +25,12 @@ _numbers = itertools.count()
 def load(path: str) -> None:
     """Open a file and start its undo history."""
     try:
-        bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
+        with faults.watching() as recording:
+            bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
     except RuntimeError as error:
         raise CannotRun(str(error).strip()) from error
     faults.learn_idle()
+    starts.loaded(path, server_took_part=bool(recording.hits or idle_stacks))
     history.push("Original")
 
 
@@ -41,6 +44,7 @@ def enter(mode: str, names: list[str], stay_out: bool) -> bool:
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
         history.push("Object mode")
+        starts.went_on("object")
     if mode == "object":
         return True
     wanted, blender_mode = MODES[mode]
@@ -59,17 +63,18 @@ def enter(mode: str, names: list[str], stay_out: bool) -> bool:
     if not stay_out:
         bpy.ops.object.mode_set(mode=blender_mode)
         history.push("Toggle mode")
+    starts.went_on(target.name_full, None if stay_out else blender_mode)
     return True
 
 
 @answers(requests.Look)
-def look(since: int | None, forget: list[int]) -> requests.Seen:
+def look(since: int | None, forget: list[int], at_start: bool) -> requests.Seen:
     """Keep the present state under a new number, and say how it differs from state `since`."""
     for number in forget:
         _states.pop(number, None)
     number = next(_numbers)
     bpy.context.view_layer.update()  # as the event loop would: drivers follow their sources
-    _states[number] = capture.take()
+    _states[number] = starts.snapshot() if at_start else capture.take()
     changes = [] if since is None else difference(since, number)
     return {
         "number": number,

@@ -10,7 +10,7 @@ import mathutils
 
 from blendcheck.model.requests import answers
 from blendcheck.model.requests import scripts as requests
-from blendcheck.probe import history
+from blendcheck.probe import history, starts
 
 _NAMES = {"bpy": bpy, "math": math, "mathutils": mathutils}
 
@@ -23,6 +23,7 @@ def read(expression: str) -> Any:
 
 @answers(requests.Run)
 def run(source: str, push: bool) -> None:
+    starts.left(sites=[])
     exec(compile(textwrap.dedent(source), "<script>", "exec"), dict(_NAMES))
     if push:
         history.push("Artist's edit")

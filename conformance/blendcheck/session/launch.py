@@ -69,10 +69,10 @@ class Launch:
             raise self._blamed(error) from None
         return reply.read(result, config.dialect), self.ask(faults.End())
 
-    def look(self, since: State | None) -> tuple[State, list[Change], bool]:
+    def look(self, since: State | None, *, at_start: bool = False) -> tuple[State, list[Change], bool]:
         """The present state, how it differs from `since`, and whether another file has been opened."""
         forget, self._forgotten[:] = self._forgotten.copy(), []
-        seen = self.ask(scene.Look(since=since.number if since else None, forget=forget))
+        seen = self.ask(scene.Look(since=since.number if since else None, forget=forget, at_start=at_start))
         entities = since.entities if since and seen["entities"] is None else seen["entities"] or []
         state = State(self.number, seen["number"], seen["history"], seen["mode"], entities)
         weakref.finalize(state, self._forgotten.append, state.number)

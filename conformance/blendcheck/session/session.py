@@ -83,7 +83,7 @@ class Session:
             if case.mode and not self.ask(scene.Enter(mode=case.mode, names=names, stay_out=stay_out)):
                 raise Skip(f"{case.fixture} has no object for {case.mode} mode")
             if case.setup or case.mode:
-                self.refresh()
+                self.refresh(at_start=True)
             self._start = start
         return self.state
 
@@ -146,10 +146,13 @@ class Session:
             raise error.during(direction) from None
         return moved
 
-    def refresh(self) -> State:
-        """Take note of the state, after a request to the probe has altered the scene."""
+    def refresh(self, *, at_start: bool = False) -> State:
+        """Take note of the state, after a request to the probe has altered the scene.
+
+        `at_start` says that only a reset and an artist's work have, so the probe may know this state already.
+        """
         self._start = None
-        self.state = self._launch.look(since=None)[0]
+        self.state = self._launch.look(since=None, at_start=at_start)[0]
         return self.state
 
     def diff(self, before: State, after: State) -> list[Change]:
@@ -193,7 +196,7 @@ class Session:
         def attempt() -> None:
             self._launch.open(self.fixtures[fixture])
             if look:
-                self.refresh()
+                self.refresh(at_start=True)
 
         try:
             try:

@@ -75,7 +75,7 @@ def _examine(session: Session, tool: Tool, case: Case, fault: Point | None) -> F
 def _start_work(session: Session, case: Case) -> None:
     session.reset(case)
     session.ask(Work([text for _, text in jsontree.strings(case.arguments)]))
-    session.refresh()
+    session.refresh(at_start=True)
 
 
 def _walk(session: Session) -> list[State]:

@@ -33,6 +33,7 @@ class Enter(Request[bool]):
 class Look(Request[Seen]):
     since: int | None
     forget: list[int]
+    at_start: bool  # Since the load there have only been calls, scripts, and the requests `Enter` and `Work`.
 
 
 @dataclass
