@@ -71,6 +71,7 @@ def test_a_snapshot_is_the_same_in_another_process_and_folder(folder, tmp_path):
     second = blendcheck(tmp_path, "snapshot", "copy.blend", "--json", "2.json")
     assert (first.returncode, first.stdout) == (0, second.stdout)
     assert 'objects["Target"]\n    .type = "EMPTY"\n    .location = [0, -3, 1]\n' in first.stdout
+    assert ".seed" not in first.stdout  # Blender takes a force field's seed from the clock.
     assert (tmp_path / "1.json").read_text() == (tmp_path / "2.json").read_text()
 
 

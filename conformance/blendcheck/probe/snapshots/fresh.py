@@ -93,10 +93,24 @@ def fresh(record: Record) -> Record:
     values = fields(record)
     made = _made(layout.name, layout.family, values.get(".type"), values.get(".node_tree") is not None)
     if made and made[0] is layout:
-        return made
+        adjusted: Record = _with_picked_values(made, record)
+        return adjusted
     parts = {label: fresh(values[label]) for label in _owned(layout) if is_record(values.get(label))}
     defaults = _defaults(layout) | parts | (fields(made) if made else {})
     return (layout, *(values[label] if defaults.get(label) is _ANY else defaults.get(label) for label in layout.labels))
+
+
+def _with_picked_values(made: Any, real: Any) -> Any:
+    """`made`, with those values of `real` that Blender picks, in its parts too. A force field's seed is the time."""
+    if not (is_record(made) and is_record(real) and made[0] is real[0]):
+        return made
+    layout: Layout = made[0]
+    known = _DEFAULTS.get(layout.name, {})
+    parts = zip(layout.labels, made[1:], real[1:], strict=True)
+    return (
+        layout,
+        *(was if known.get(label[1:]) is _ANY else _with_picked_values(new, was) for label, new, was in parts),
+    )
 
 
 @cache
