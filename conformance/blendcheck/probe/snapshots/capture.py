@@ -7,7 +7,19 @@ from typing import Any
 
 import bpy
 
-from blendcheck.probe.snapshots import keyframes, media, meshes, nodes, particles, reader, refs, rigs, scenes, shapes  # noqa: F401 - they register
+from blendcheck.probe.snapshots import (  # noqa: F401 - most are imported because they register
+    keyframes,
+    media,
+    meshes,
+    nodes,
+    particles,
+    reader,
+    refs,
+    reuse,
+    rigs,
+    scenes,
+    shapes,
+)
 from blendcheck.probe.snapshots.values import Layout, Record, Ref, Snapshot
 
 __all__ = ["Snapshot", "census", "share_with", "take"]
@@ -28,7 +40,7 @@ def take() -> Snapshot:
     finally:
         meshes.unweighted.clear()
         shapes.edited.cache_clear()
-        keyframes.finish_snapshot()
+        reuse.finish_snapshot()
         if collecting:
             gc.enable()
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from blendcheck.probe.snapshots import dna, memory
+from blendcheck.probe.snapshots import dna, memory, reuse
 from blendcheck.probe.snapshots.values import Attribute, Bulk
 
 Entries = tuple[Any, Any, Any]
@@ -16,7 +16,10 @@ _WEIGHT_LAYER = 2  # CD_MDEFORMVERT. Saved files hold this number, so it cannot 
 
 def of_mesh(mesh: Any) -> dict[str, Attribute]:
     entries = from_memory(mesh) if len(mesh.vertices) >= MANY_VERTICES else None
-    return _by_group(*(entries or from_rna(mesh.vertices)))
+    if entries is None:
+        return _by_group(*from_rna(mesh.vertices))
+    raw = b"".join(column.tobytes() for column in entries)
+    return dict(reuse.read_once("weights", raw, lambda: _by_group(*entries)))
 
 
 def of_lattice(lattice: Any) -> dict[str, Attribute]:
@@ -44,7 +47,7 @@ def from_memory(mesh: Any) -> Entries | None:
     counts = np.where(lists["dw"] != 0, lists["totweight"], 0)
     if not counts.any():
         return None
-    vertices = np.repeat(np.arange(len(counts)), counts)
+    vertices = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
     places = np.arange(len(vertices)) - np.repeat(np.cumsum(counts) - counts, counts)  # each in its vertex's list
     addresses = np.repeat(lists["dw"], counts) + (places * entry_type.itemsize).astype(np.uintp)
     entries = memory.scattered(addresses, entry_type)
