@@ -104,7 +104,7 @@ class Project:
         return Outcome(process.returncode, out, err, json.loads(report.read_text()) if report.exists() else None)
 
     def check(self, *arguments):
-        return self.run("check", "--json=report.json", *arguments)
+        return self.run("check", "--json=report.json", "-n1", *arguments)
 
     def refusal(self, *arguments):
         """The one message of a run that cannot start."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from blendcheck.commands import init
+from blendcheck.commands.workers import default_count
 from blendcheck.model.errors import CannotRun
 from blendcheck.model.options import FLAGS, Options
 from blendcheck.model.report import Report
@@ -30,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for flag, settings in FLAGS.items():
         parser.add_argument(f"--{flag}", **settings)
     parser.add_argument(
-        "-n", dest="workers", type=int, default=1, help="run this many workers, each with its own Blender"
+        "-n", dest="workers", type=int, help="run this many workers, each with its own Blender (default: one a core)"
     )
     parser.add_argument(
         "--tx", action="append", default=[], metavar="SPEC", help="add a pytest-xdist worker, such as socket=HOST:PORT"
@@ -109,14 +110,16 @@ def _run_on(version: str | None, config: "Config", arguments: argparse.Namespace
 
     if version:
         config.on_blender(version)
-    workers = [*arguments.tx, *(cores.worker_specs(arguments.workers) if arguments.workers > 1 else [])]
+    options = Options.parsed(arguments)
+    count = arguments.workers or (1 if arguments.tx else default_count(config, options))
+    workers = [*arguments.tx, *(cores.worker_specs(count) if count > 1 else [])]
     with ExitStack() as stack:
         host = None if workers else stack.enter_context(closing(Host(config)))  # Blender starts while pytest loads.
         scratch = host.sandbox if host else stack.enter_context(Sandbox())
         os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = str(scratch.root / "hypothesis")  # and not the user's folder
         if is_first and (notice := isolation_notice(config)):
             print(notice, file=sys.stderr)
-        report = _run_items(config, Options.parsed(arguments), host, workers, version)
+        report = _run_items(config, options, host, workers, version)
     for found in (found for result in report["results"] for found in result["findings"] if version):
         found["rerun"] += f" --blender-version {version}"
     return report
