@@ -21,6 +21,14 @@ BROKEN = {
     "export_in_place": {"rollback": "debris.file"},
 }
 
+UNTRACED_STAMP = """start = '''
+import time
+@bpy.app.handlers.load_post.append
+@bpy.app.handlers.persistent
+def stamp(*_):
+    bpy.context.scene["loaded"] = time.time()
+'''"""
+
 
 @pytest.fixture(scope="module")
 def outcome(shared_project):
@@ -84,3 +92,14 @@ def test_idle(blendcheck):
 """)
     outcome = project.run("-q", module="pytest")
     assert outcome.code == 0, outcome.out
+
+
+@pytest.mark.parametrize(
+    ("tools", "hook"), [("correct stamping", ""), ("correct", UNTRACED_STAMP)], ids=["traced", "not"]
+)
+def test_what_the_add_on_does_on_a_file_load_is_no_debris(project, tools, hook):
+    checks = {"failure-modes", "rollback", "undo-step", "context"}
+    outcome = project.configure(tools=tools, blender=hook).check(
+        "--tool=rig_create", *(f"--check={it}" for it in checks)
+    )
+    assert outcome.having("pass") == {"rig_create": checks}, outcome.out

@@ -58,8 +58,10 @@ def _examine(session: Session, tool: Tool, case: Case, fault: Point | None) -> F
     replaced = [entity for entity in failed.before.entities if entity["uid"] not in kept]
     walked = _walk(session)
     _start_work(session, case)
+    from_the_load = {change["path"] for change in session.diff(session.state, failed.before)}
     for state, expected in zip(walked, _walk(session), strict=True):
-        if different := data_only(undoable(session.diff(expected, state))):
+        changes = data_only(undoable(session.diff(expected, state)))
+        if different := [change for change in changes if change["path"] not in from_the_load]:
             return HISTORY.broken_by(failed, changes=different)
     if not replaced:
         return None
