@@ -62,7 +62,8 @@ def test_a_run_that_skips_every_tool_fails(project):
 
 def test_a_dead_server_makes_no_baseline(project):
     refused = "[tools.'*']\ncases = [{ arguments = { objectName = 'Nope' } }]"
-    assert configure(project, extra=refused).check("--update-baseline").code == 1
+    outcome = configure(project, extra=refused).check("--update-baseline", "--tool=move_object", "--tool=bone_add")
+    assert (outcome.code, outcome.having("fail")) == (1, {})  # Arguments that break the schema are no valid call.
     assert not (project.folder / "blendcheck-baseline.json").exists()
 
 

@@ -16,6 +16,7 @@ from blendcheck.client import schemas
 from blendcheck.client.tool import Tool
 from blendcheck.model.case import GENERATED
 from blendcheck.model.finding import Finding
+from blendcheck.model.requests.situations import GaveUpCleanly
 from blendcheck.model.text import count
 from blendcheck.session.observation import Observation
 
@@ -48,7 +49,8 @@ _MAY_REFUSE = ("hidden", "excluded", "shared")
 def check(subject: Subject) -> Verdict:
     lab = experiments.on(subject.session, subject.tool, subject.case, subject.cases.log)
     plain = lab.plain
-    if raised := exceptions.unplanned(plain.seen):
+    raised = exceptions.unplanned(plain.seen)
+    if raised and not schemas.violation(subject.tool.schema, plain.seen.arguments):
         has_worked = subject.case.name == GENERATED or raised["type"] == "ReferenceError"
         rule, when = (STOPS, "after a file load") if has_worked else (EXCEPTION, "")
         if has_worked or not exceptions.is_blenders_refusal(raised):
@@ -143,3 +145,5 @@ def _runs_late(lab: Experiments) -> Iterator[Finding]:
         if not seen.reply.ok and seen.data_changes:
             title = told(experiment, f"it replies {seen.reply.summary()!r}, and then runs")
             yield RUNS_LATE.broken_by(seen, title, changes=seen.data_changes)
+        elif lab.session.is_current(seen):
+            lab.session.ask(GaveUpCleanly())

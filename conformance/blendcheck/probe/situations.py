@@ -42,6 +42,11 @@ def arrange(situation: Situation, things: list[Entity], renders: bool) -> bool:
     return True
 
 
+@answers(requests.GaveUpCleanly)
+def gave_up_cleanly() -> None:
+    busy.note_clean()
+
+
 @answers(requests.PushStep)
 def push_step() -> None:
     history.push("Artist's step")

@@ -40,5 +40,10 @@ class Arrange(Request[bool]):
 
 
 @dataclass
+class GaveUpCleanly(Request[None]):
+    """The call in the last "busy" situation did not run late."""
+
+
+@dataclass
 class PushStep(Request[None]):
     """Add an undo step, as the artist's next action would."""
