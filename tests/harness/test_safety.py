@@ -17,7 +17,7 @@ UNSAFE = ("run_code", "quit_blender", "import_model", "generate_model")
 
 
 def test_crashes_hangs_and_floods_are_findings_and_unsafe_tools_are_skipped(project):
-    project.configure(tools="correct unruly", top="timeout = 4")
+    project.configure("[sandbox]\nnetwork = true", tools="correct unruly", top="timeout = 4")
     tools = (*UNRULY, *UNSAFE, "read_environment", "move_object")
     outcome = project.check(*(f"--tool={tool}" for tool in tools), "--check=undo-step", "--check=envelope")
     assert outcome.having("fail", "untested", "error") == {tool: {"undo-step", "envelope"} for tool in UNRULY}

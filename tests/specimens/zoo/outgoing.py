@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import bpy
-import psutil
 
 from .kit import tool
 
@@ -54,7 +53,10 @@ def write_caches():
 @tool({})
 def look_around():
     """Notes what it could do in the file that ZOO_NOTES names."""
-    notes = {"processes": [" ".join(each.info["cmdline"] or ()) for each in psutil.process_iter(["cmdline"])]}
+    notes = {"processes": []}
+    for file in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            notes["processes"].append(file.read_text().replace("\0", " "))
     notes["written"] = []
     for path in os.environ["ZOO_WRITES"].split(os.pathsep):
         with suppress(OSError):
