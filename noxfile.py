@@ -29,7 +29,13 @@ def here(**options):
     return nox.session(venv_backend="none", **options)
 
 
+def compile_source(session):
+    """Blender and the servers cannot write bytecode from their sandboxes, so each start would compile it all anew."""
+    session.run("python", "-m", "compileall", "-q", "conformance", "server")
+
+
 def pytest(session, *arguments):
+    compile_source(session)
     session.run(*WITH_BPY, "python", "-m", "pytest", *arguments, *session.posargs)
 
 
@@ -56,6 +62,7 @@ def tests(session):
 @here()
 def conformance(session):
     """Check the reference server at every fault point and from every mode."""
+    compile_source(session)
     session.run("blendcheck", "check", "--exhaustive", "--all-modes", "-n2", *session.posargs)
 
 
@@ -70,6 +77,7 @@ def score(session):
 def blender(session, bpy):
     """Run the tests and the conformance suite on one Blender. `-- conformance` leaves out the tests."""
     session.install("--compile-bytecode", "--editable", ".", bpy)
+    compile_source(session)
     if "conformance" not in session.posargs:
         session.install("--group=dev")
         session.run("python", "-m", "pytest", "-n2", "--dist=loadfile")
@@ -112,9 +120,9 @@ def browser(session):
 
 @here(default=False)
 def bench(session):
-    """Print each speed figure beside its peer or baseline. `-- NAME` picks one benchmark."""
-    for script in sorted(ROOT.glob(f"benchmarks/bench_{''.join(session.posargs) or '*'}.py")):
-        session.run("uv", "run", "--group=bench", "python", script)
+    """Time `check` and snapshots beside their baselines. `-- server score transaction` names the other benchmarks."""
+    for name in session.posargs or ("check", "snapshot"):
+        session.run("python", f"benchmarks/bench_{name}.py")
 
 
 @here(default=False)

@@ -19,10 +19,13 @@ def pythons():
     return _install(CHECKOUT, BUILD / "before"), _install(ROOT, BUILD / "now")
 
 
-def _install(source, venv):
+def install(venv, *packages):
     subprocess.run(["uv", "venv", "--quiet", "--allow-existing", f"--python={PYTHON}", venv], check=True)
-    install = ["uv", "pip", "install", "--quiet", "--compile-bytecode", f"--python={venv}"]
-    subprocess.run([*install, "--editable", source, *PACKAGES], check=True)
+    subprocess.run(["uv", "pip", "install", "--quiet", "--compile-bytecode", f"--python={venv}", *packages], check=True)
+
+
+def _install(source, venv):
+    install(venv, "--editable", source, *PACKAGES)
     for package in ("conformance", "server"):  # An editable install leaves these uncompiled.
         compileall.compile_dir(source / package, quiet=1)
     return venv / "bin" / "python"

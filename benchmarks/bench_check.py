@@ -1,6 +1,6 @@
 """Times `blendcheck check` beside an earlier commit, in turns.
 
-python benchmarks/bench_check.py [--rounds N] [--reference] [tools|large|skinned|animated]...
+python benchmarks/bench_check.py [--rounds N] [tools|large|skinned|animated]...
 """
 
 import argparse
@@ -10,15 +10,15 @@ import subprocess
 import sys
 import tempfile
 import time
-import tomllib
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 import baseline
+import corpus
 import tomli_w
 
-PEER = baseline.ROOT / "build" / "peers" / "blenderwright"
+PEER, FRONT = "blenderwright", baseline.BUILD / "front"
 SCENES = ("large", "skinned", "animated")
 # Every ninth tool, by name.
 TOOLS = """
@@ -48,15 +48,15 @@ sys.exit(code)
 """
 
 
-class Server(NamedTuple):
-    config: str  # its place in a checkout
-    tool: str  # the one that changes the scenes
-    arguments: dict
-
-
-BLENDERWRIGHT = Server("examples/blenderwright.toml", "set_location", {"object_name": "Rig", "location": [1, 2, 3]})
-# Each commit has its own reference server, so this compares the servers as well as the harnesses.
-REFERENCE = Server("blendcheck.toml", "object_create", {"name": "Crate", "type": "CUBE", "location": [1, 2, 3]})
+# The baseline makes no namespaces, and the peer is other people's code.
+CONFINED = ["unshare", "-Urnpf", "--mount-proc", "sh", "-c", 'ip link set lo up && "$@"', "-"]
+# Both commits read this config.
+CONFIG = {
+    "server": {"command": [str(FRONT / "bin" / "blenderwright")], "env": {"BLENDERWRIGHT_PORT": "{port}"}},
+    "blender": {"addon": str(corpus.PEERS / PEER / "src" / "addon"), "start": "addon.server.start_server(port=port)"},
+    "dialect": {},
+}
+SCENE_TOOL, SCENE_ARGUMENTS = "set_location", {"object_name": "Rig", "location": [1, 2, 3]}
 
 
 class Cost(NamedTuple):
@@ -69,7 +69,7 @@ class Cost(NamedTuple):
 def cost(command):
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
         started = time.perf_counter()
-        env = os.environ | {"XDG_CACHE_HOME": folder}  # No run may profit from an earlier one.
+        env = os.environ | {"BLENDCHECK_CACHE": folder}  # No run may profit from an earlier one.
         child = subprocess.Popen([*command, "--json=report.json"], cwd=folder, env=env, stdout=log, stderr=log)
         _, status, usage = os.wait4(child.pid, 0)
         wall, child.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
@@ -103,15 +103,19 @@ def flags(name, words):
     return [f"--{name}={word}" for word in words.split()]
 
 
-def check_command(python, source, server, scene):
-    """`blendcheck check` with the server's config in the checkout `source`. With a scene, it has one case there."""
-    text = (source / server.config).read_text()
-    config = tomllib.loads(text.replace("../build/peers/blenderwright", PEER.as_posix()))
+def install_peer():
+    version = corpus.CORPUS[PEER]["version"]
+    corpus.fetch(PEER, version)
+    baseline.install(FRONT, f"{PEER}=={version}")
+
+
+def check_command(python, program, scene):
+    """`blendcheck check` on the peer. With a scene, it has one case there."""
+    config = CONFIG
     if scene:
-        config["blender"]["fixtures"] = [str(scene)]
-        config["tools"] = {server.tool: {"cases": [{"arguments": server.arguments}]}}
+        blender = CONFIG["blender"] | {"fixtures": [str(scene)]}
+        config = CONFIG | {"blender": blender, "tools": {SCENE_TOOL: {"cases": [{"arguments": SCENE_ARGUMENTS}]}}}
     (file := python.parents[1] / f"{scene.stem if scene else 'tools'}.toml").write_text(tomli_w.dumps(config))
-    program = ["-c", COUNTING] if source == baseline.CHECKOUT else ["-m", "blendcheck"]
     return [python, *program, "check", f"--config={file}"]
 
 
@@ -128,9 +132,9 @@ def many_tools(old, new, rounds):
     ratio("a default run", before, default, target=1)
 
 
-def one_tool(old, new, rounds, scene, tool):
-    print(f"{tool} on the {scene.stem} scene")
-    options = [f"--tool={tool}", *flags("check", OLD_CHECKS)]
+def one_tool(old, new, rounds, scene):
+    print(f"{SCENE_TOOL} on the {scene.stem} scene")
+    options = [f"--tool={SCENE_TOOL}", *flags("check", OLD_CHECKS)]
     commands = {baseline.COMMIT: [*old, *options], "its checks, one worker": [*new, *options, "-n1"]}
     before, now = in_turns(commands, rounds)
     ratio(f"the run, in {now.megabytes / before.megabytes:.0%} of the memory", before, now, target=4)
@@ -140,20 +144,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", default=["tools", *SCENES], help=f"tools, {', '.join(SCENES)}")
     parser.add_argument("--rounds", type=int, default=1)
-    parser.add_argument("--reference", action="store_true", help="use the reference server's tool on the scenes")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - {"tools", *SCENES}:
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
-    if not PEER.exists():
-        sys.exit(f"{PEER} is missing. `nox -s peers -- blenderwright` installs it.")
+    install_peer()
     before, now = baseline.pythons()
     for part in arguments.parts:
         scene = baseline.scene(now, part) if part in SCENES else None
-        server = REFERENCE if scene and arguments.reference else BLENDERWRIGHT
-        old = check_command(before, baseline.CHECKOUT, server, scene)
-        new = check_command(now, baseline.ROOT, server, scene)
+        old = [*CONFINED, *check_command(before, ["-c", COUNTING], scene)]
+        new = check_command(now, ["-m", "blendcheck"], scene)
         if scene:
-            one_tool(old, new, arguments.rounds, scene, server.tool)
+            one_tool(old, new, arguments.rounds, scene)
         else:
             many_tools(old, new, arguments.rounds)
 

@@ -1,28 +1,26 @@
 """Times the reference server beside a bare SDK server and beside dcc-mcp-blender, and times batches.
 
 One SDK client calls the servers in turn, so that they all meet the same machine load: ten calls in a row, and
-one at a time, which hides any wait that a server imposes between calls. dcc-mcp-blender is installed
-into a temporary environment, unless `--peer-python` names one that has it or `--no-peer` leaves it out.
+one at a time, which hides any wait that a server imposes between calls. The peer is other people's code, so
+`--peer-python` is taken only in a network namespace: run this under `unshare -npf --mount-proc`, with loopback up.
 """
 
 import argparse
 import asyncio
 import os
+import socket
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-import venv
 from contextlib import AsyncExitStack
-from importlib.metadata import version
 from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 
 CALLS = 50
 SCENE_SIZES = (0, 1000, 5000)
-PEER = "dcc-mcp-blender==0.2.26"
 PEER_SETTINGS = {"DISABLE_TELEMETRY": "1", "DCC_MCP_DISABLE_TELEMETRY": "1", "DCC_MCP_GATEWAY_PORT": "0"}
 
 SCENE = """
@@ -124,7 +122,7 @@ async def single_calls(size, folder, peer_python, burst):
         }
         if peer_python and not size:
             peer, create = await start_peer(stack, peer_python, folder)
-            calls[PEER] = lambda number: timed(peer, create, {"name": cube(number)["name"]})
+            calls["dcc-mcp-blender"] = lambda number: timed(peer, create, {"name": cube(number)["name"]})
         times = {name: [] for name in calls}
         for first in range(0, CALLS, burst):
             for name, call in calls.items():
@@ -169,15 +167,10 @@ async def batches(folder):
         print(f"200 cubes by single calls: {singly:.0f} ms ({singly / cubes:.1f}x the batch)")
 
 
-def install_peer(folder):
-    venv.create(folder, with_pip=True)
-    python = folder / ("Scripts" if sys.platform == "win32" else "bin") / "python"
-    subprocess.run([python, "-m", "pip", "install", "--quiet", PEER, f"bpy=={version('bpy')}"], check=True)
-    return python
-
-
 async def main(options, folder):
-    peer_python = None if options.no_peer else options.peer_python or install_peer(folder / "peer")
+    peer_python = options.peer_python
+    if peer_python and any(name != "lo" for _, name in socket.if_nameindex()):
+        sys.exit("--peer-python needs a network namespace with only loopback in it")
     await single_calls(0, folder, peer_python, burst=1)
     for size in options.sizes:
         await single_calls(size, folder, peer_python, burst=10)
@@ -186,8 +179,7 @@ async def main(options, folder):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer-python", help="a Python that has bpy and dcc-mcp-blender")
-    parser.add_argument("--no-peer", action="store_true")
+    parser.add_argument("--peer-python", help="a Python that has bpy and dcc-mcp-blender 0.2.26")
     parser.add_argument("--sizes", type=int, nargs="*", default=SCENE_SIZES, help="objects in each scene")
     with tempfile.TemporaryDirectory() as scratch:
         asyncio.run(main(parser.parse_args(), Path(scratch)))
