@@ -93,7 +93,7 @@ def long(session):
 
 @here(default=False)
 def window(session):
-    """Press Ctrl+Z in a real Blender window."""
+    """Use the Blender application: press Ctrl+Z in it, and compare verdicts with and without --window."""
     pytest(session, "-m", "window")
 
 

@@ -63,6 +63,7 @@ def _versions(config: "Config", pytest_config: pytest.Config) -> list[str]:
 def _use(config: "Config", version: str | None, pytest_config: pytest.Config) -> "Config":
     if version:
         config.on_blender(version)
+    config.blender.window |= pytest_config.getoption("blendcheck_window")
     pytest_config.stash[_USED] = config
     return config
 

@@ -50,6 +50,7 @@ class Project:
     """A folder with a config for the specimens, in which the real command runs."""
 
     specimens = SPECIMENS
+    patience = 900  # seconds, for one run
 
     def __init__(self, folder):
         self.folder = folder
@@ -99,7 +100,7 @@ class Project:
         report = self.folder / "report.json"
         report.unlink(missing_ok=True)
         process = self.start(*arguments, module=module)
-        out, err = process.communicate(timeout=900)
+        out, err = process.communicate(timeout=self.patience)
         assert self.leftovers() == []
         return Outcome(process.returncode, out, err, json.loads(report.read_text()) if report.exists() else None)
 

@@ -1,6 +1,5 @@
 """The shapes that servers and add-ons come in."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -46,11 +45,6 @@ def test_a_server_inside_blender_behind_a_gateway(project):
     server = "url = 'http://127.0.0.1:{port}/mcp'\ngateway = { tool = 'invoke', catalog = { command = 'catalog' } }"
     env = "env = { ZOO_PORT = '{port}', ZOO_TOOLS = 'correct', ZOO_GATEWAY = 1 }"
     assert_checked(project.configure(server=server, blender=f"{env}\npython = '{sys.executable}'").check(*QUICK))
-
-
-@pytest.mark.skipif("BLENDCHECK_TEST_BLENDER" not in os.environ, reason="BLENDCHECK_TEST_BLENDER names no Blender")
-def test_a_blender_executable(project):
-    assert_checked(project.configure(blender=f"executable = '{os.environ['BLENDCHECK_TEST_BLENDER']}'").check(*QUICK))
 
 
 def test_a_fixture_is_a_copy_and_keeps_its_relative_links(project):

@@ -111,6 +111,7 @@ def _run_on(version: str | None, config: "Config", arguments: argparse.Namespace
     if version:
         config.on_blender(version)
     options = Options.parsed(arguments)
+    config.blender.window |= options.window
     count = arguments.workers or (1 if arguments.tx else default_count(config, options))
     workers = [*arguments.tx, *(cores.worker_specs(count) if count > 1 else [])]
     with ExitStack() as stack:

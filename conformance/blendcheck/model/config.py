@@ -98,6 +98,7 @@ class BlenderSettings(Table):
     executable: str | None = None
     python: str | None = None
     version: Annotated[list[BlenderVersion], BeforeValidator(_as_list)] = []
+    window: bool = False
     background: bool = False
     bookkeeping: list[str] = []
 

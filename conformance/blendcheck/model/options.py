@@ -14,6 +14,7 @@ FLAGS: dict[str, dict[str, Any]] = {
     "seed": {"type": int, "metavar": "N", "help": "seed for generated arguments and chains (default 0)"},
     "exhaustive": {"action": "store_true", "help": "try every fault point, not three for each line in a loop"},
     "all-modes": {"action": "store_true", "help": "also run each case from edit and pose mode"},
+    "window": {"action": "store_true", "help": "run the Blender application with its window and event loop"},
     "fault": {"type": int, "metavar": "N", "help": "try only fault point N"},
     "chain-steps": {
         "type": int,
@@ -36,6 +37,7 @@ class Options:
     seed: int = 0
     exhaustive: bool = False
     all_modes: bool = False
+    window: bool = False
     fault: int | None = None
     chain_steps: int | None = None
     baseline: str | None = None

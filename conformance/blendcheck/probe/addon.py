@@ -21,7 +21,7 @@ import bpy
 from blendcheck.model.errors import CannotRun
 from blendcheck.model.requests import addon as requests
 from blendcheck.model.requests import answers
-from blendcheck.probe import faults, history, libraries, rewrite, sockets, timers
+from blendcheck.probe import faults, headless, history, libraries, modals, rewrite, sockets, timers
 
 OLDEST_BLENDER = (4, 5)
 MANIFEST = "blender_manifest.toml"
@@ -30,18 +30,6 @@ SETTLE_SECONDS = 0.5
 
 _bound: list[int] = []  # the ports that this Blender has bound; 0 for other addresses
 _taken: list[int] = []  # the ports that it wanted, and that another program holds
-
-
-class _AppWithWindow:
-    """`bpy.app`, except that it denies being headless. Add-ons refuse to start, or skip undo, when it is."""
-
-    background = False
-
-    def __init__(self, app: Any) -> None:
-        self._app = app
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._app, name)
 
 
 @answers(requests.Interpreter)
@@ -71,8 +59,12 @@ def start(
     if bpy.app.version < OLDEST_BLENDER:
         raise CannotRun(f"Blender {bpy.app.version_string} is too old: use 4.5 or later")
     timers.install()
-    if not background:
-        bpy.app = _AppWithWindow(bpy.app)
+    if bpy.app.background:
+        headless.watch_modal_operators()
+        if not background:
+            headless.deny()
+    elif not restart:
+        modals.spare_machinery()
     sockets.send_at_once()
     _watch_binds()
     history.push("Original")

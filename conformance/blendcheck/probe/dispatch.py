@@ -23,7 +23,7 @@ def watch(places: list[str]) -> None:
     def profile(frame: FrameType, event: str, _: Any) -> None:
         if event == "return" and frame in running:
             dispatch = running.pop(frame)
-            dispatch["operations"] = _operations() - dispatch["operations"]
+            dispatch["operations"] = hooks.operations_so_far() - dispatch["operations"]
         elif event == "call" and frame.f_back and (module := rewrite.module_of(frame.f_back.f_code)):
             place = stacks.key(((module, frame.f_back.f_lineno),))
             if place in places and rewrite.module_of(frame.f_code) and not frame.f_code.co_flags & _RUNS_LATER:
@@ -47,7 +47,7 @@ def _describe(place: str, caller: FrameType) -> requests.Dispatch:
         "span": [line or 0, column or 0, end_line or 0, end_column or 0],
         "texts": dict(text for name, value in caller.f_locals.items() for text in _texts(name, value, DEPTH)),
         "inPackage": bool(caller.f_globals.get("__package__")),
-        "operations": _operations(),
+        "operations": hooks.operations_so_far(),
     }
 
 
@@ -65,7 +65,3 @@ def _texts(expression: str, value: Any, depth: int) -> Iterator[tuple[str, str]]
     elif depth == DEPTH and expression != "self" and type(value).__dictoffset__ and not inspect.ismodule(value):
         for name, item in list(vars(value).items())[:MAX_ITEMS]:
             yield from _texts(f"{expression}.{name}", item, 0)
-
-
-def _operations() -> int:
-    return hooks.active.hits.total() if hooks.active else 0

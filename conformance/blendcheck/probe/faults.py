@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from blendcheck.model.requests import answers
 from blendcheck.model.requests import faults as requests
 from blendcheck.model.trace import Source, Trace
-from blendcheck.probe import hooks, instrument, stacks, starts, timers
+from blendcheck.probe import hooks, instrument, modals, stacks, starts, timers
 from blendcheck.probe.audit import Audit
 from blendcheck.probe.hooks import HOOKS
 from blendcheck.probe.recording import Recording, idle_sites, idle_stacks
@@ -28,9 +28,16 @@ def watching() -> Iterator[Recording]:
 
 def learn_idle() -> None:
     """Note what the add-on's timers do with no call to serve. Call it when a file has just been opened."""
+    with idling():
+        timers.run_each_once()
+
+
+@contextmanager
+def idling() -> Iterator[None]:
+    """What the add-on does meanwhile is no tool's work."""
     hooks.is_idle = True
     with watching() as recording:
-        timers.run_each_once()
+        yield
     idle_stacks.update(recording.hits.copy(), recording.off_thread.copy())
     idle_sites.update(recording.sites.copy())
 
@@ -47,7 +54,7 @@ def begin(fault: tuple[str, int] | None = None, audit: bool = False) -> None:
 
 @answers(requests.End)
 def end() -> Trace:
-    pending = timers.end_call()
+    pending = timers.end_call() or modals.has_deferred_work()
     recording, hooks.active = hooks.active, None
     assert recording
     trace = recording.trace(pending, _take_entered())

@@ -23,6 +23,10 @@ active: Recording | None = None
 is_idle = True  # No call has been made since the file was opened, so whatever runs is the add-on's own business.
 
 
+def operations_so_far() -> int:
+    return active.hits.total() if active else 0
+
+
 def call_hook(site: int, function: Any) -> Any:
     if id(function) in _STAND_INS:
         return _STAND_INS[id(function)]

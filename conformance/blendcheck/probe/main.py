@@ -51,18 +51,31 @@ def answer(request: str, params: dict[str, Any]) -> str:
 
 
 def serve(port: str, token: str) -> None:
+    import bpy
+
     from blendcheck.probe import timers
 
     channel = socket.create_connection(("127.0.0.1", int(port)))
     channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     channel.sendall(token.encode())
     requests = channel.makefile("rb")
+
+    def has_request(seconds: float) -> bool:
+        return bool(select.select([channel], [], [], seconds)[0])
+
+    def answer_request() -> None:
+        line = requests.readline()
+        if not line:
+            os._exit(0)  # An add-on's threads would hold up a normal exit.
+        channel.sendall(answer(*json.loads(line)).encode() + b"\n")
+
+    if not bpy.app.background:
+        from blendcheck.probe import window
+
+        return window.run(has_request, answer_request)
     while True:
-        if select.select([channel], [], [], timers.pump())[0]:
-            line = requests.readline()
-            if not line:
-                os._exit(0)  # An add-on's threads would hold up a normal exit.
-            channel.sendall(answer(*json.loads(line)).encode() + b"\n")
+        if has_request(timers.pump()):
+            answer_request()
 
 
 if __name__ == "__main__":

@@ -29,9 +29,10 @@ def load(path: str) -> None:
             bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
     except RuntimeError as error:
         raise CannotRun(str(error).strip()) from error
-    faults.learn_idle()
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):  # A load clears a real window's.
+        faults.learn_idle()
+        history.push("Original")
     starts.loaded(path, server_took_part=bool(recording.hits or idle_stacks))
-    history.push("Original")
 
 
 @answers(requests.Enter)

@@ -1,13 +1,15 @@
-"""Stands in for `bpy.app.timers`, which never fire without a window."""
+"""Stands in for `bpy.app.timers`, which never fire without a window and cannot be hurried in one."""
 
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
+
+from blendcheck.probe import hooks
 
 Callback = Callable[[], Any]
 
@@ -20,6 +22,7 @@ IDLE_TICK = 0.02
 
 @dataclass(eq=False)
 class _Timer:
+    function: Callback
     interval: float
     due: float
     persistent: bool
@@ -27,90 +30,126 @@ class _Timer:
 
 
 hurry = False  # While set, timers do not wait for their polling interval.
-_timers: dict[Callback, _Timer] = {}
+_timers: list[_Timer] = []
 _machinery: set[object] = set()  # the code of each callback that has been registered outside a tool's handler
 _has_run: set[object] = set()  # the code of each callback that `run_each_once` has run
-_dropped: dict[Callback, _Timer] = {}  # by a tool that opened a file
+_dropped: list[_Timer] = []  # the machinery that file loads have ended
+_has_harness_loaded = False  # a file, since the timers last ran
 _on_error: Callable[[Exception], None] | None = None  # set during a call
+_ticks_left = 0  # for the deferred work of this call
 
 
 def install() -> None:
     bpy.app.timers.register = register
     bpy.app.timers.unregister = unregister
-    bpy.app.timers.is_registered = _timers.__contains__
+    bpy.app.timers.is_registered = is_registered
     bpy.app.handlers.load_pre.append(_on_load)
 
 
 def register(function: Callback, *, first_interval: float = 0, persistent: bool = False) -> None:
     if not callable(function):
         raise TypeError("function is not callable")
-    in_handler = _on_error is not None and threading.current_thread() is threading.main_thread()
-    if not in_handler:
+    if not (is_in_call() and threading.current_thread() is threading.main_thread()):
         _machinery.add(_code_of(function))
     is_deferred_work = _code_of(function) not in _machinery
-    _timers[function] = _Timer(first_interval, time.monotonic() + first_interval, persistent, is_deferred_work)
+    _timers.append(_Timer(function, first_interval, time.monotonic() + first_interval, persistent, is_deferred_work))
 
 
 def unregister(function: Callback) -> None:
-    if _timers.pop(function, None) is None:
+    if not (timer := _find(function)):
         raise ValueError("Error: function is not registered")
+    _timers.remove(timer)
+
+
+def is_registered(function: Callback) -> bool:
+    return _find(function) is not None
 
 
 def begin_call(on_error: Callable[[Exception], None]) -> None:
-    global hurry, _on_error
-    hurry, _on_error = True, on_error
+    global hurry, _on_error, _ticks_left
+    hurry, _on_error, _ticks_left = True, on_error, MAX_AWAITED_TICKS
+
+
+def is_in_call() -> bool:
+    return _on_error is not None
+
+
+def await_deferred_work() -> Iterator[None]:
+    """Run the work that the tool put off until after its reply. It yields where a window's event loop would turn."""
+    global _ticks_left
+    while _ticks_left and (awaited := [timer for timer in _deferred_work() if timer.interval <= AWAITED_UP_TO]):
+        _ticks_left -= 1
+        _run_round(awaited)
+        yield
 
 
 def end_call() -> bool:
-    """Run the work that the tool put off until after its reply. Returns whether some is still waiting."""
+    """Returns whether some of the work that the tool put off is still waiting."""
     global hurry, _on_error
     pump()
-    for _ in range(MAX_AWAITED_TICKS):
-        awaited = [entry for entry in _deferred_work() if entry[1].interval <= AWAITED_UP_TO]
-        if not awaited:
-            break
-        for function, timer in awaited:
-            _run(function, timer)
+    for _ in await_deferred_work():
+        pass
     hurry, _on_error = False, None
-    for function, timer in _deferred_work():
+    for timer in _deferred_work():
         if timer.persistent:  # No file load ends it, so from now on it is the add-on's machinery.
             timer.is_deferred_work = False
-            _machinery.add(_code_of(function))
+            _machinery.add(_code_of(timer.function))
     return bool(_deferred_work())
 
 
 def pump() -> float:
     """Run the timers that are due, and return how long to wait before the next pump."""
-    for function, timer in _timers.copy().items():
-        if timer.due <= time.monotonic() or (hurry and timer.interval <= HURRIED_UP_TO):
-            _run(function, timer)
+    _restore_machinery()
+    now = time.monotonic()
+    _run_round([timer for timer in _timers.copy() if timer.due <= now or (hurry and timer.interval <= HURRIED_UP_TO)])
     return HURRIED_TICK if hurry else IDLE_TICK
 
 
 def run_each_once() -> None:
     """Run the frequent timers now, and the slow ones too if they have never run."""
-    for function, timer in _timers.copy().items():
-        if timer.interval <= HURRIED_UP_TO or _code_of(function) not in _has_run:
-            _has_run.add(_code_of(function))
-            _run(function, timer)
+    _restore_machinery()
+    for timer in _timers.copy():
+        if timer.interval <= HURRIED_UP_TO or _code_of(timer.function) not in _has_run:
+            _has_run.add(_code_of(timer.function))
+            _run(timer)
 
 
 @bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def _on_load(*_: Any) -> None:
-    """A load drops the timers that are not persistent. The harness's own loads spare the add-on's machinery."""
-    for function, timer in _timers.copy().items():
-        if not timer.persistent and (timer.is_deferred_work or _on_error):
-            del _timers[function]
+    """A load drops the timers that are not persistent."""
+    global _has_harness_loaded
+    _has_harness_loaded = not is_in_call()
+    for timer in _timers.copy():
+        if not timer.persistent:
+            _timers.remove(timer)
             if not timer.is_deferred_work:
-                _dropped[function] = timer
-    if not _on_error:
-        running = set(map(_code_of, _timers.copy()))
-        _timers.update({function: timer for function, timer in _dropped.items() if _code_of(function) not in running})
-        _dropped.clear()
+                _dropped.append(timer)
 
 
-def _deferred_work() -> list[tuple[Callback, _Timer]]:
-    return [entry for entry in _timers.copy().items() if entry[1].is_deferred_work]
+def _restore_machinery() -> None:
+    """The harness opens files far more often than an artist. That must neither end the machinery nor multiply it."""
+    global _has_harness_loaded
+    if not _has_harness_loaded:
+        return
+    _has_harness_loaded = False
+    running = {_code_of(timer.function) for timer in _timers.copy()}
+    _timers.extend(timer for timer in _dropped if _code_of(timer.function) not in running)
+    _dropped.clear()
+    kept: list[Callback] = []
+    for timer in reversed(_timers.copy()):
+        if timer.function in kept:
+            _timers.remove(timer)
+        else:
+            kept.append(timer.function)
+
+
+def _find(function: Callback) -> _Timer | None:
+    """Blender goes by identity, so it does not find a method that has been looked up anew."""
+    return next((timer for timer in _timers.copy() if timer.function is function), None)
+
+
+def _deferred_work() -> list[_Timer]:
+    return [timer for timer in _timers.copy() if timer.is_deferred_work]
 
 
 def _code_of(function: Any) -> object:
@@ -119,19 +158,26 @@ def _code_of(function: Any) -> object:
     return getattr(function, "__code__", type(function))
 
 
-def _run(function: Callback, timer: _Timer) -> None:
-    if _timers.get(function) is not timer:  # An earlier timer of this round has unregistered it.
+def _run_round(timers: list[_Timer]) -> None:
+    """After each round the event loop evaluates what has changed, so that a later timer reads fresh values."""
+    before = hooks.operations_so_far()
+    for timer in timers:
+        _run(timer)
+    if hooks.operations_so_far() > before:
+        bpy.context.view_layer.update()
+
+
+def _run(timer: _Timer) -> None:
+    if timer not in _timers:  # An earlier timer of this round has unregistered it.
         return
     try:
-        interval = function()
+        interval = timer.function()
     except Exception as error:
         traceback.print_exc()
         if _on_error:
             _on_error(error)
         interval = None
-    if _timers.get(function) is not timer:  # It unregistered itself, or was registered anew meanwhile.
-        return
     if isinstance(interval, int | float):
         timer.interval, timer.due = interval, time.monotonic() + interval
-    else:  # As in a window, anything but a number ends the timer.
-        del _timers[function]
+    elif timer in _timers:  # As in a window, anything but a number ends the timer.
+        _timers.remove(timer)

@@ -53,6 +53,8 @@ def rerun_command(job: Job, found: Finding, is_only_case: bool, config: Config, 
         words += ["--all-modes"]
     if job.mode or not is_only_case:
         words += [f"--case={job.label}"]
+    if options.window:
+        words += ["--window"]
     if options.seed:
         words += [f"--seed={options.seed}"]
     if not job.tool and options.chain_steps:

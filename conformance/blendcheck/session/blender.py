@@ -15,7 +15,8 @@ from blendcheck.model.errors import CannotRun, Lost
 from blendcheck.model.requests import Answer, Request, name_of
 from blendcheck.sandbox import blenders
 from blendcheck.sandbox.patience import time_left
-from blendcheck.sandbox.sandbox import Sandbox
+from blendcheck.sandbox.sandbox import Sandbox, find_program
+from blendcheck.session.display import open_display
 
 PROBE = Path(__file__).parents[1] / "probe" / "main.py"
 START_SECONDS = 120
@@ -39,11 +40,16 @@ class Blender:
         executable: str | None = None,
         python: str | None = None,
         version: str | None = None,
+        window: bool = False,
         env: Mapping[str, str] | None = None,
         timeout: float = 600,
     ) -> None:
+        if window:
+            executable = executable or _application(is_wheel_named=bool(python or version))
+            env = {**open_display(sandbox), **(env or {})}
         if executable:
-            command = [executable, "--background", "--factory-startup", "--disable-autoexec", "--python", str(PROBE)]
+            mode = ["--no-window-focus", "-noaudio"] if window else ["--background"]
+            command = [executable, *mode, "--factory-startup", "--disable-autoexec", "--python", str(PROBE)]
         else:
             command = [python or blenders.python_with(version), "-P", str(PROBE)]
         self.is_shared = not (executable or python) and command[0] == sys.executable  # with the harness
@@ -122,3 +128,16 @@ class Blender:
                 return channel.makefile("rb")
             channel.close()
         raise CannotRun(f"Blender did not start in {START_SECONDS} s{self.child.last_output()}")
+
+
+def _application(*, is_wheel_named: bool) -> str:
+    """The Blender for a window, when no `executable` is given."""
+    if not is_wheel_named and (found := find_program("blender")):
+        return str(found)
+    cause = (
+        "`python`, `version` and --blender-version choose the wheel" if is_wheel_named else "no `blender` is on PATH"
+    )
+    raise CannotRun(
+        f"--window needs the Blender application, since the bpy wheel has no window, but {cause}. "
+        "Name the application as `executable` under [blender]."
+    )

@@ -47,6 +47,7 @@ class Host:
                 executable=settings.executable and self._program(settings.executable),
                 python=settings.python and self._program(settings.python),
                 version=next(iter(settings.version), None),
+                window=settings.window,
                 env=self._expand_all(settings.env),
                 timeout=max(config.timeout, 60),
             )
@@ -70,7 +71,8 @@ class Host:
             self.started()
             server = self.config.server
             self._connection = Connection(self.sandbox, self.children, self.url, self._headers, self.config.timeout)
-            self.blender.timeout = self.config.timeout
+            if not self.config.blender.window:  # There a request may wait for a redraw, which compiles shaders.
+                self.blender.timeout = self.config.timeout
             for step in server.setup:
                 self._set_up(self._connection, step.command, step.params)
         return self._connection

@@ -8,13 +8,16 @@ import secrets
 import time
 from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
 from blendcheck.client import reply
 from blendcheck.client.tool import Tool, reads
 from blendcheck.model.errors import CannotRun, Lost
+from blendcheck.model.requests import faults
 from blendcheck.model.requests.addon import Mark
+from blendcheck.model.requests.headless import ModalOperators
 from blendcheck.model.text import clip, printable
 from blendcheck.session.host import Host
 from blendcheck.session.wiring import Wiring, observe
@@ -25,6 +28,7 @@ PAUSE_SECONDS = 2  # the longest that Blender is paused for the server to connec
 PAUSE_IF_LINKED_SECONDS = 0.15  # how long a server that was connected already must wait
 DIAL_SECONDS = 6  # for an add-on that connects to its server
 LISTEN_SECONDS = 2  # for an add-on that starts to listen late
+DISPATCH_SECONDS = 10  # for a call to show that it needs no modal operator
 ADVICE = (
     "Pass {port} to both [server] and [blender] in the config. If your own Blender is open, close it. "
     "If the server starts a Blender of its own, switch that off."
@@ -66,6 +70,7 @@ def _prove(host: Host, calls: Iterator[_Call], tools: Collection[Tool]) -> None:
         return
     if wiring.strangers and not wiring.links:
         raise _wrong_blender(wiring, "It was sent no call to find that out.")
+    _require_dispatch(host, tools)
     is_sealed = host.sandbox.has_own_network  # If so, no call can reach the user's Blender.
     marker = f"blendcheck-{secrets.token_hex(6)}"
     sign = None
@@ -90,6 +95,27 @@ def _prove(host: Host, calls: Iterator[_Call], tools: Collection[Tool]) -> None:
             "Until that is known, only tools that declare readOnlyHint are called. Name a call that only reads the "
             f'scene under [server], such as proof = {{ command = "{example}" }}.',
         )
+
+
+def _require_dispatch(host: Host, tools: Collection[Tool]) -> None:
+    """If the add-on runs a modal operator without a window, some call must get through without its help."""
+    if not (operators := host.blender.ask(ModalOperators())):
+        return
+    patience = min(host.config.timeout, DISPATCH_SECONDS)
+    deadline = time.monotonic() + patience
+    for call in islice(_calls(host, tools), MAX_TRIES):
+        host.blender.ask(faults.Begin(fault=None, audit=False))
+        answer = None
+        with suppress(Lost):
+            answer = reply.read(host.connect().call(*call.tool.request(call.arguments), patience), host.config.dialect)
+        if host.blender.ask(faults.End())["onMain"] or (answer and answer.ok and is_about_the_scene(call.tool)):
+            return
+        if not answer or time.monotonic() > deadline:
+            break
+    raise CannotRun(
+        f"no call reached Blender's main thread. The add-on runs the modal operator {printable(clip(operators[0]))}, "
+        "which gets no events without a window.\nPass --window, or set `window = true` under [blender]."
+    )
 
 
 def _wrong_blender(wiring: Wiring, sign: str) -> CannotRun:

@@ -9,7 +9,7 @@ from blendcheck.model.case import Case, Command
 from blendcheck.model.change import Change
 from blendcheck.model.config import Config
 from blendcheck.model.errors import CannotRun, Lost, Skip, Untested
-from blendcheck.model.requests import Answer, Request, addon, faults, history, scene, scripts
+from blendcheck.model.requests import Answer, Request, addon, faults, history, modals, scene, scripts
 from blendcheck.model.text import suggest
 from blendcheck.model.trace import Point, Source
 from blendcheck.session import earlier, named_files
@@ -117,7 +117,7 @@ class Session:
         answer = self._outcomes.judge(tool.name, expanded, answer, trace, changed=bool(changes or files))
         if not (changes or trace["pending"]) and self.state.history == before.history:
             self._start = start
-        launch.is_lost = replaced and not self.ask(addon.IsEnabled())
+        launch.is_lost = replaced and not (self.ask(addon.IsEnabled()) and self.ask(modals.AreRunning()))
         is_repeat = tool.name in launch.used
         if answer.ok:
             launch.used.add(tool.name)
