@@ -33,7 +33,7 @@ def push():
 def history():
     """The real undo stack, as Blender prints it."""
     libc = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
-    with tempfile.TemporaryFile("w+") as capture:
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as capture:
         libc.fflush(None)
         os.dup2(capture.fileno(), 1)
         bpy.context.window_manager.print_undo_steps()
