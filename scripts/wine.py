@@ -20,7 +20,7 @@ ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "VIRTUAL_ENV", "TMPDIR"))},
     "WINEPREFIX": str(PREFIX),
     "WINEDEBUG": "-all",
-    "WINEDLLOVERRIDES": "mscoree,mshtml=",  # Otherwise Wine offers to download .NET and a browser.
+    "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=",  # No offer of .NET or a browser, and no dialog after a crash.
     "WINEPATH": f"Z:{VENV_PYTHON.parent}".replace("/", "\\"),
 }
 

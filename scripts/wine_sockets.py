@@ -16,6 +16,8 @@ from ._ntuples import addr, pconn
 EXTENDED_HANDLE_INFORMATION = 64
 HANDLE_ROW = struct.Struct("8xQQI12x")  # its process, its value and its rights
 READ_AND_WRITE = 0x12019F
+# What `socket.share` gives under Wine: a handle, a mark and a family. IPv6 leaves room for either kind of address.
+SHARED_SOCKET, WINE_SHARE_MARK = struct.Struct("8xII60xi548x"), 0xFF00FF00
 
 
 def net_connections(kind, _pid):
@@ -36,23 +38,25 @@ def _handles(pid):
 
 
 def _connection(process, handle):
-    own = _winapi.GetCurrentProcess()
     with suppress(OSError):  # It has been closed, is no socket, or is not connected.
-        copy = _winapi.DuplicateHandle(process, handle, own, 0, False, _winapi.DUPLICATE_SAME_ACCESS)
+        copy = _winapi.DuplicateHandle(
+            process, handle, _winapi.GetCurrentProcess(), 0, False, _winapi.DUPLICATE_SAME_ACCESS
+        )
         try:
-            return _describe(socket.socket(fileno=copy))
-        finally:
+            found = socket.fromshare(SHARED_SOCKET.pack(copy, WINE_SHARE_MARK, socket.AF_INET6))
+        except OSError:
             _winapi.CloseHandle(copy)
+            raise
+        with found:
+            return _describe(found)
     return None
 
 
 def _describe(found):
-    try:
-        if found.type != socket.SOCK_STREAM:
-            return None
-        if found.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN):
-            return pconn(-1, found.family, found.type, addr(*found.getsockname()[:2]), (), CONN_LISTEN)
-        ends = addr(*found.getsockname()[:2]), addr(*found.getpeername()[:2])
-        return pconn(-1, found.family, found.type, *ends, CONN_ESTABLISHED)
-    finally:
-        found.detach()
+    if found.getsockopt(socket.SOL_SOCKET, socket.SO_TYPE) != socket.SOCK_STREAM:
+        return None
+    own = addr(*found.getsockname()[:2])
+    family = socket.AF_INET6 if ":" in own.ip else socket.AF_INET
+    if found.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN):
+        return pconn(-1, family, socket.SOCK_STREAM, own, (), CONN_LISTEN)
+    return pconn(-1, family, socket.SOCK_STREAM, own, addr(*found.getpeername()[:2]), CONN_ESTABLISHED)

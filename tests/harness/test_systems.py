@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -24,6 +25,14 @@ starter = "import subprocess, sys; subprocess.Popen([sys.executable, '-c', sys.a
 bare = {name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ}
 subprocess.run([sys.executable, "-c", starter, sleeper], env=bare, stdout=sys.stdout)
 time.sleep(300)
+"""
+LISTENER = """
+import socket
+listener = socket.create_server(("127.0.0.1", 0))
+print(listener.getsockname()[1], flush=True)
+accepted = listener.accept()
+print(flush=True)
+input()
 """
 HARNESS = """
 import sys
@@ -87,6 +96,15 @@ def test_the_first_folder_on_the_path_wins_whatever_the_extension(tmp_path):
         program.parent.mkdir()
         program.touch()
     assert find_program("server", os.pathsep.join(str(program.parent) for program in programs)) == programs[0]
+
+
+def test_the_ports_of_a_child_are_seen():
+    with Sandbox() as sandbox:
+        child = sandbox.spawn("child", [sys.executable, "-c", LISTENER], {}, piped=True)
+        port = int(child.process.stdout.readline())
+        with socket.create_connection(("127.0.0.1", port)) as client:
+            child.process.stdout.readline()
+            assert sandbox.traffic.ports(child) == ({port}, {(port, client.getsockname()[1])})
 
 
 def test_a_child_that_is_stopped_takes_its_orphans_along():

@@ -43,7 +43,7 @@ def folder(tmp_path_factory):
 
 def blendcheck(folder, *arguments):
     command = [sys.executable, "-m", "blendcheck", *arguments]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, encoding="utf-8")
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
 
 def test_different_files(folder):
