@@ -31,8 +31,8 @@ def _needs_blender():
     assert BLENDER and shutil.which("Xvfb"), __doc__
 
 
-def configure(project, tools, blender="", pixels=NO_PIXELS):
-    env = f"env = {{ ZOO_PORT = '{{port}}', ZOO_TOOLS = '{tools}', {pixels} }}"
+def configure(project, tools, blender="", variables=NO_PIXELS):
+    env = f"env = {{ ZOO_PORT = '{{port}}', ZOO_TOOLS = '{tools}', {variables} }}"
     return project.configure(blender=f"{EXECUTABLE}\n{env}\n{blender}")
 
 
@@ -56,6 +56,16 @@ def test_a_user_who_is_not_root_gets_a_window_from_the_blender_on_the_path(proje
     assert (outcome.code, outcome.err.count("note:")) == (0, 0), outcome
 
 
+def test_a_display_that_the_config_names_needs_no_xvfb(project):
+    (project.folder / "Xvfb").symlink_to(shutil.which("false"))
+    project.env["PATH"] = f"{project.folder}{os.pathsep}{os.environ['PATH']}"
+    assert "the virtual display did not start" in configure(project, "correct").refusal("--window")
+    with Sandbox() as desktop:
+        display = ", ".join(f"{name} = '{value}'" for name, value in open_display(desktop).items())
+        configure(project, "correct", "[sandbox]\nnetwork = true", variables=display)
+        assert project.check(*QUICK, "--window").code == 0
+
+
 def test_the_display_ends_with_a_run_that_is_killed(either):
     def has_display():
         return any("Xvfb" in str(left) for left in either.leftovers())
@@ -77,7 +87,7 @@ def test_viewport_tools_are_checked_only_in_a_window(project):
     broken = {"create_in_view_unpushed", "move_gliding_unpushed"}
     correct = {"create_in_view", "move_gliding", "get_viewport_size"}
     flags = ["--check=undo-step", *(f"--tool={tool}" for tool in broken | correct)]
-    configure(project, "correct viewport", pixels="LP_NUM_THREADS = 2")
+    configure(project, "correct viewport", variables="LP_NUM_THREADS = 2")
     assert project.check(*flags).having("untested").keys() == broken | correct
     outcome = project.check(*flags, "--window", "--changed")
     assert (outcome.having("fail").keys(), outcome.having("pass").keys()) == (broken, correct)

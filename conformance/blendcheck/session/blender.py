@@ -44,9 +44,11 @@ class Blender:
         env: Mapping[str, str] | None = None,
         timeout: float = 600,
     ) -> None:
+        env = dict(env or {})
         if window:
             executable = executable or _application(is_wheel_named=bool(python or version))
-            env = {**open_display(sandbox), **(env or {})}
+        if window and "DISPLAY" not in env:
+            env |= open_display(sandbox)
         if executable:
             mode = ["--no-window-focus", "-noaudio"] if window else ["--background"]
             command = [executable, *mode, "--factory-startup", "--disable-autoexec", "--python", str(PROBE)]
@@ -63,7 +65,7 @@ class Blender:
         self._replies: BinaryIO | None = None
         address = f"{self.port} {self._token}"
         try:
-            self.child = sandbox.spawn("Blender", command, {**(env or {}), "BLENDCHECK_PROBE": address})
+            self.child = sandbox.spawn("Blender", command, {**env, "BLENDCHECK_PROBE": address})
         except CannotRun:
             self._socket.close()
             raise
