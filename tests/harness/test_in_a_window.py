@@ -115,7 +115,7 @@ def test_the_pytest_option_gives_an_authors_tests_a_window(project):
     tests += "def test_window(blendcheck): assert blendcheck.read('bpy.context.screen.areas[0].regions[0].width') < 640"
     (configure(project, "correct later").folder / "test_later.py").write_text(tests)
     outcome = project.run("-q", "--blendcheck-window", module="pytest")
-    assert "3 passed" in outcome.out
+    assert "4 passed" in outcome.out
 
 
 def test_blenders_own_timers_give_the_facts_that_the_stand_in_is_held_to(project):

@@ -24,7 +24,7 @@ def test_timers_behave_as_blenders_own(project):
         assert json.loads(facts.read_text()) == json.loads((project.specimens / "timer_facts.json").read_text())
 
 
-def test_the_scene_is_evaluated_between_timers_and_a_load_drops_them(project):
+def test_what_the_event_loop_does_between_timers(project):
     shutil.copy(project.specimens / "later_tests.py", project.configure(tools="correct later").folder)
     outcome = project.run("-q", "later_tests.py", module="pytest")
     assert outcome.code == 0, outcome.out

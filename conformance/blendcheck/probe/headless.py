@@ -7,7 +7,7 @@ import bpy
 
 from blendcheck.model.requests import answers
 from blendcheck.model.requests import headless as requests
-from blendcheck.probe import faults
+from blendcheck.probe import context, faults
 
 _was_started: dict[str, bool] = {}  # by the id of each modal operator that the add-on has registered
 
@@ -25,6 +25,7 @@ class _AppWithWindow:
 
 
 def deny() -> None:
+    context.install()
     bpy.app = _AppWithWindow(bpy.app)
 
 
@@ -50,8 +51,8 @@ def _watch(kind: Any) -> None:
     """Through `poll`, since without a window Blender calls no `invoke`."""
     own = inspect.getattr_static(kind, "poll", None)
 
-    def poll(cls: Any, context: Any) -> Any:
-        is_able = own.__get__(None, cls)(context) if own else True
+    def poll(cls: Any, given: Any) -> Any:
+        is_able = own.__get__(None, cls)(given) if own else True
         _was_started[cls.bl_idname] = True
         return is_able
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from blendcheck.probe import bookkeeping, instrument, operations, rewrite, stacks
+from blendcheck.probe import bookkeeping, context, instrument, operations, rewrite, stacks
 from blendcheck.probe.recording import MAIN_THREAD, Recording, idle_sites
 
 _READING_BUILTINS = set(map(id, (len, list, tuple, set, dict, sorted, iter, enumerate, getattr, hasattr)))
@@ -63,9 +63,14 @@ def _as_operation(recording: Recording, function: Any, effect: operations.Effect
             owner = getattr(function, "__self__", None)
             if args and isinstance(owner, _COLLECTION) and function.__name__ in ("get", "find"):
                 recording.look_up(owner, args[0])
+            elif getattr(function, "__name__", None) == "temp_override":
+                context.note_override()
             return function(*args, **kwargs)
         operation = recording.reach(effect, operations.name_of(function), [*args, *kwargs.values()])
+        loads = context.loads
         result = function(*args, **kwargs)
+        if context.loads > loads:
+            context.lose_window()
         if recording.audit:  # An app handler that ran inside the operation may have opened a gap.
             recording.audit.skip()
         if operation and type(result) is set:

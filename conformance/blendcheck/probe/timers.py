@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 
-from blendcheck.probe import hooks
+from blendcheck.probe import context, hooks
 
 Callback = Callable[[], Any]
 
@@ -171,7 +171,8 @@ def _run(timer: _Timer) -> None:
     if timer not in _timers:  # An earlier timer of this round has unregistered it.
         return
     try:
-        interval = timer.function()
+        with context.of_a_timer():
+            interval = timer.function()
     except Exception as error:
         traceback.print_exc()
         if _on_error:

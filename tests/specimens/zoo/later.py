@@ -33,3 +33,26 @@ def after_load(*_):
 
 
 bpy.app.handlers.load_post.append(after_load)
+
+
+@tool({})
+def start_over():
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.ed.undo_push(message="Start over")
+    return {}
+
+
+@tool({})
+def start_over_in_the_window():
+    for _ in range(2):
+        bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+        bpy.ops.ed.undo_push(message="Start over")
+    return {}
+
+
+@tool({})
+def start_over_in_an_override():
+    with bpy.context.temp_override(object=None):
+        bpy.ops.wm.read_homefile(use_empty=True)
+    return {}
