@@ -3,8 +3,9 @@
     python benchmarks/mutation/run.py [--server NAME] [--sample N] [--seed N] [--mutant ID]
 
 A mutant is caught if it has a failure that the unaltered server lacks. Each survivor needs an entry in survivors.toml,
-and counts as a miss until it has one. The exit status is 1 if one lacks an entry, or if under 95% of the mutants that
-break the contract are caught. blenderlens must have been installed by `nox -s peers`, and needs Blender 5.2.
+and counts as a miss until it has one. The exit status is 1 if one lacks an entry, if an entry is for a mutant that is
+caught or gone, or if under 95% of the mutants that break the contract are caught. blenderlens must have been installed
+by `nox -s peers`, and needs Blender 5.2.
 """
 
 import argparse
@@ -66,11 +67,12 @@ def main():
     parser.add_argument("--mutant", action="append", metavar="ID", help="run only this one, of --server (repeatable)")
     options = parser.parse_args()
     survivors = tomllib.loads(Path(__file__).with_name("survivors.toml").read_text(encoding="utf-8"))
-    verdicts = Counter()
+    verdicts, stale = Counter(), []
     for server in options.server or SERVERS:
         subject = Subject(*SERVERS[server])
         pairs = candidates(subject)
         print(f"{server}: {len(pairs)} mutants, {sum(bool(tools) for _, tools in pairs)} reached", flush=True)
+        stale += survivors[server].keys() - {mutant.id for mutant, _ in pairs}
         if options.mutant:
             chosen = [(mutant, tools) for mutant, tools in pairs if mutant.id in options.mutant]
         else:
@@ -78,6 +80,8 @@ def main():
         for mutant, tools in chosen:
             verdict, reason = judge(subject, mutant, tools, survivors[server])
             verdicts[verdict] += 1
+            if verdict == "caught" and mutant.id in survivors[server]:
+                stale.append(mutant.id)
             print(f"{verdict:11} {mutant.id} (line {mutant.line})  {reason}", flush=True)
     if not verdicts:
         parser.error("no mutant was selected")
@@ -85,7 +89,9 @@ def main():
     share = verdicts["caught"] / breaking if breaking else 1
     print(", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()))
     print(f"{share:.0%} of the {breaking} mutants that break the contract were caught (goal {GOAL:.0%})")
-    return 1 if share < GOAL or verdicts["unexplained"] else 0
+    if stale:
+        print(f"Remove these from survivors.toml: {', '.join(stale)}")
+    return 1 if share < GOAL or verdicts["unexplained"] or stale else 0
 
 
 if __name__ == "__main__":

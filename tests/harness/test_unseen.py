@@ -14,6 +14,8 @@ BROKEN = {
     "paint_in_prose": {"failure-modes": "debris.unused"},
     "create_misnamed": {"refs-resolve": "refs.missing"},
     "inspect_misnaming": {"refs-resolve": "refs.missing"},
+    "inspect_misnaming_on_rigs": {"refs-resolve": "refs.missing"},
+    "parent_unchecked": {"failure-modes": "debris.values"},
     "show_leaving_the_mode": {"context": "mode.switched"},
     "hide_with_a_checkpoint": {"failure-modes": "debris.lost"},
     "label_restoring_from_a_copy": {"rollback": "crash"},

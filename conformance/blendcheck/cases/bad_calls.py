@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Literal
 
 from blendcheck.client import schemas
@@ -36,7 +36,7 @@ def derive(case: Case, good: Observation) -> Iterator[BadCall]:
         "clash": _clashes(good),
         "type": _wrong_types(good),
         "item": _second_items(good),
-        "value": _nested_values(good),
+        "value": chain(_same_object_twice(good), _nested_values(good)),
         "schema": _schema_violations(good),
     }
     tried = [good.arguments]
@@ -92,6 +92,14 @@ def _wrong_types(good: Observation) -> Iterator[Mutation]:
             wanted = "MESH" if use.entity["type"] == "EMPTY" else "EMPTY"
             if name := next((other["name"] for other in others if other["type"] == wanted), None):
                 yield f"an object of another type as {show(use.path)}", replaced(good.arguments, use.path, name), ""
+
+
+def _same_object_twice(good: Observation) -> Iterator[Mutation]:
+    """An object as its own parent, target or cutter."""
+    uses = [use for use in good.lookups if use.entity and use.entity["kind"] == "object"]
+    if other := next((use for use in uses if use.key != uses[0].key or len(use.path) != len(uses[0].path)), None):
+        what = f"the same object as {show(uses[0].path)} and {show(other.path)}"
+        yield what, replaced(good.arguments, other.path, uses[0].name), ""
 
 
 def _second_items(good: Observation) -> Iterator[Mutation]:

@@ -1,5 +1,6 @@
 """A returned name is the real name of what the call made or touched, and the next tool accepts it."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from blendcheck.cases.bad_calls import ABSENT, BadCall
@@ -7,6 +8,7 @@ from blendcheck.checks.rule import Rule
 from blendcheck.checks.rules import refs
 from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict
+from blendcheck.model import jsontree
 from blendcheck.model.case import Case
 from blendcheck.model.errors import Skip
 from blendcheck.model.finding import Finding
@@ -15,6 +17,7 @@ from blendcheck.model.trace import Entity
 from blendcheck.session.observation import Observation
 
 MAX_CONSUMERS_TRIED = 40
+MAX_OTHERS = 3
 REJECTED = Rule(
     "refs.rejected",
     "every consumer rejects the returned name",
@@ -43,7 +46,23 @@ def _attempts(subject: Subject, good: Observation) -> Iterator[list[Finding]]:
     for trial in subject.derived_calls() if good.new_names else ():  # A rename meets a taken name only if given one.
         if isinstance(trial.call, BadCall) and trial.call.sort == "clash" and trial.seen and trial.seen.reply.ok:
             yield list(refs.judge(trial.seen, first=good))[:1]
+    for seen in _readings_of_others(subject, good):
+        yield list(refs.near_misses(seen)) if seen.reply.ok else []
     yield list(_rejected(subject, good)) if good.refs else []
+
+
+def _readings_of_others(subject: Subject, good: Observation) -> Iterator[Observation]:
+    """Which names a reading tool returns depends on what it is asked about, so it is asked about other things too."""
+    if not (good.tool.seems_read_only and len(good.lookups) == 1) or good.changes:
+        return
+    (use,) = good.lookups
+    assert use.entity
+    others = [item for item in good.before.entities if item["kind"] == use.entity["kind"] and item != use.entity]
+    parts = Counter(owner for item in good.before.entities for owner in item["owners"])
+    richest = {item["type"]: item for item in sorted(others, key=lambda item: parts[item["name"]])}  # of each type
+    for other in sorted(richest.values(), key=lambda item: -parts[item["name"]])[:MAX_OTHERS]:
+        arguments = jsontree.replaced(good.arguments, use.path, other["name"])
+        yield subject.session.run(good.tool, subject.case.model_copy(update={"arguments": arguments}))
 
 
 def _rejected(subject: Subject, seen: Observation) -> Iterator[Finding]:

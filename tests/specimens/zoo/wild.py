@@ -179,6 +179,23 @@ def inspect_misnaming(object_name):
 
 
 @wild(TARGET)
+def inspect_misnaming_on_rigs(object_name):
+    obj = find(object_name)
+    return {"parts": [{"bone_name": f"{bone.name}.001"} for bone in getattr(obj.data, "bones", ())], "is": obj.type}
+
+
+@wild(TARGET | {"parent_name": NAME})
+def parent_unchecked(object_name, parent_name):
+    child, parent = find(object_name), find(parent_name)
+    with step() as on_failure:
+        if child == parent:
+            child.show_name = True
+            raise Refusal("FAILED", "an object cannot be its own parent")
+        assign(on_failure, child, "parent", parent)
+    return f"Parented {object_name}"
+
+
+@wild(TARGET)
 def show_leaving_the_mode(object_name):
     obj = find(object_name)
     if bpy.context.mode != "OBJECT":
