@@ -1,6 +1,5 @@
 """`uv run nox` lints, type-checks, tests and runs the conformance suite. `nox -l` lists the other sessions."""
 
-import importlib.util
 import shutil
 import tempfile
 import tomllib
@@ -20,8 +19,6 @@ BLENDERS = {
     "newest": ("3.13", "bpy"),
 }
 PEERS = tomllib.loads((ROOT / "benchmarks" / "corpus.toml").read_text())
-# The tests import bpy, and the type checker reads its numpy. No wheel exists for some Pythons, such as 3.12.
-WITH_BPY = () if importlib.util.find_spec("bpy") else ("uv", "run", "--isolated", "--python=3.13")
 
 
 def here(**options):
@@ -36,7 +33,7 @@ def compile_source(session):
 
 def pytest(session, *arguments):
     compile_source(session)
-    session.run(*WITH_BPY, "python", "-m", "pytest", *arguments, *session.posargs)
+    session.run("python", "-m", "pytest", *arguments, *session.posargs)
 
 
 @here()
@@ -50,7 +47,7 @@ def lint(session):
 @here()
 def types(session):
     """Type-check the source."""
-    session.run(*WITH_BPY, "mypy")
+    session.run("mypy")
 
 
 @here()

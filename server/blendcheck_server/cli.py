@@ -10,7 +10,6 @@ import signal
 import socket
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 
 from . import __version__
@@ -56,8 +55,6 @@ def _blender(options: argparse.Namespace) -> Blender:
     file = options.file and options.file.expanduser().absolute()
     if file and not file.is_file():
         raise ValueError(f"there is no file {file}")
-    if find_spec("bpy") is None:
-        raise ValueError("bpy is not installed: it needs Python 3.11 or 3.13. Or run Blender and use --connect.")
     from .headless.supervisor import HeadlessBlender  # Imported here, because --connect starts faster without it.
 
     return HeadlessBlender(file, options.timeout)

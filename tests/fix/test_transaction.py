@@ -2,10 +2,11 @@
 
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+
+from ..blender import project_python
 
 INSIDE = Path(__file__).parent / "inside"
 PATH = os.pathsep.join(map(str, (INSIDE, INSIDE.parents[1] / "state" / "inside")))
@@ -13,7 +14,7 @@ PATH = os.pathsep.join(map(str, (INSIDE, INSIDE.parents[1] / "state" / "inside")
 
 def run(script, home, *options, seeds="0 1"):
     env = os.environ | {"PYTHONPATH": PATH, "BLENDER_USER_RESOURCES": str(home), "SEEDS": seeds}
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "scene", "-p", "no:cacheprovider", "--noconftest"]
+    command = [project_python(), "-m", "pytest", "-q", "-p", "scene", "-p", "no:cacheprovider", "--noconftest"]
     child = subprocess.run(
         [*command, INSIDE / script, *options],
         env=env | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},

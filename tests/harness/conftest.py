@@ -12,6 +12,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from ..blender import share_blenders_with
+
 SPECIMENS = Path(__file__).parents[1] / "specimens"
 # In a user namespace of its own that may hold no mount namespace, the kernel refuses as a locked-down system does.
 REFUSING = ("unshare", "-Ur", "sh", "-c", 'echo 0 > /proc/sys/user/max_mnt_namespaces && exec "$@"', "-")
@@ -59,6 +61,7 @@ class Project:
         self.prefix = ()
         self.env = os.environ | {"TMPDIR": str(self.scratch), "BLENDCHECK_TEST_SECRET": "1"}
         self.env["BLENDCHECK_CACHE"] = f"{folder}-cache"
+        share_blenders_with(Path(self.env["BLENDCHECK_CACHE"]))
 
     def assemble(self, start, front):
         """Make it a server's folder with no config, from an add-on and a front in specimens/shapes."""

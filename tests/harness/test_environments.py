@@ -87,7 +87,8 @@ def test_the_copy_follows_the_project_and_keeps_what_a_build_added(tmp_path_fact
 
 
 def test_the_installed_blender_is_not_fetched_and_a_bad_version_is_refused(project):
-    assert blenders.python_with(".".join(blenders.installed().split(".")[:2])) == sys.executable
+    if installed := blenders.installed():
+        assert blenders.python_with(".".join(installed.split(".")[:2])) == sys.executable
     with pytest.raises(CannotRun, match="too old"):
         blenders.python_with("4.2")
     assert "not a version of Blender" in project.configure().run("check", "--blender-version=latest").err

@@ -2,10 +2,11 @@
 
 import shutil
 import subprocess
-import sys
 import zipfile
 
 import pytest
+
+from ..blender import bare_python
 
 QUICK = ("--tool=move_object", "--check=rollback")
 START_HOOK = """def register():
@@ -44,7 +45,7 @@ def test_a_zipped_extension_is_known_by_its_id_and_is_told_that_it_has_a_window(
 def test_a_server_inside_blender_behind_a_gateway(project):
     server = "url = 'http://127.0.0.1:{port}/mcp'\ngateway = { tool = 'invoke', catalog = { command = 'catalog' } }"
     env = "env = { ZOO_PORT = '{port}', ZOO_TOOLS = 'correct', ZOO_GATEWAY = 1 }"
-    assert_checked(project.configure(server=server, blender=f"{env}\npython = '{sys.executable}'").check(*QUICK))
+    assert_checked(project.configure(server=server, blender=f"{env}\npython = '{bare_python()}'").check(*QUICK))
 
 
 def test_a_fixture_is_a_copy_and_keeps_its_relative_links(project):
@@ -64,7 +65,7 @@ bpy.ops.wm.save_as_mainfile(filepath=os.path.abspath("scenes/own.blend"))
 bpy.ops.file.make_paths_relative()
 bpy.ops.wm.save_mainfile()
 """
-    subprocess.run([sys.executable, "-c", build], cwd=project.folder, check=True, capture_output=True)
+    subprocess.run([bare_python(), "-c", build], cwd=project.folder, check=True, capture_output=True)
     scene = project.folder / "scenes" / "own.blend"
     saved = scene.read_bytes()
     cases = """

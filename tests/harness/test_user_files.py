@@ -1,7 +1,8 @@
 """Tools that write where a fixture's paths lead are exercised, and change none of the user's files."""
 
 import subprocess
-import sys
+
+from ..blender import bare_python
 
 BUILD = """
 import bpy, os, wave
@@ -56,7 +57,7 @@ def contents(folder):
 def test_every_path_of_a_fixture_leads_into_the_scratch_folder(either_project):
     work = either_project.folder / "work"
     work.mkdir()
-    subprocess.run([sys.executable, "-c", BUILD], cwd=work, check=True, capture_output=True)
+    subprocess.run([bare_python(), "-c", BUILD], cwd=work, check=True, capture_output=True)
     before = contents(work)
     either_project.configure(tools="correct outgoing", blender="fixtures = ['work/scenes/own.blend']")
     cases = "".join(f"[tools.{tool}]\ncases = [{{}}]\n" for tool in WRITERS[1:])

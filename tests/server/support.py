@@ -17,6 +17,8 @@ import jsonschema
 import psutil
 import pytest
 
+from ..blender import bare_python, project_python
+
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "fixtures" / "blend"
 SERVER = [sys.executable, "-m", "blendcheck_server"]
@@ -43,6 +45,7 @@ def free_port():
 def environment(home):
     """A user's environment: buffered output, and a home folder and bridge port of its own."""
     inherited = {key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"}
+    inherited["BLENDCHECK_SERVER_PYTHON"] = bare_python()
     return {**inherited, "HOME": str(home), "USERPROFILE": str(home), "BLENDCHECK_SERVER_PORT": str(free_port())}
 
 
@@ -115,7 +118,7 @@ class Artist(Process):
     """Call it with Python to run in its Blender: see host.py."""
 
     def __init__(self, folder, env):
-        super().__init__([sys.executable, str(Path(__file__).with_name("host.py"))], folder, env)
+        super().__init__([project_python(), str(Path(__file__).with_name("host.py"))], folder, env)
 
     def __call__(self, source):
         self.write(textwrap.dedent(source).strip())

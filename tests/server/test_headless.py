@@ -210,3 +210,17 @@ def test_10000_mixed_calls_do_not_grow_memory(start):
         after = megabytes()
     print(f"front and Blender: {before} MB, then {after} MB")
     assert [later - earlier for earlier, later in zip(before, after, strict=True)] == pytest.approx([0, 0], abs=8)
+
+
+@pytest.mark.clients
+def test_a_first_start_finds_or_fetches_blender(tmp_path):
+    env = environment(tmp_path)
+    del env["BLENDCHECK_SERVER_PYTHON"]
+    with Client(tmp_path, env) as client:
+        assert client.ok("object_create", name="Crate", type="CUBE")["refs"] == {"objectName": "Crate"}
+
+
+def test_a_python_that_does_not_exist_is_named(tmp_path):
+    env = environment(tmp_path) | {"BLENDCHECK_SERVER_PYTHON": "nowhere"}
+    ended = subprocess.run(SERVER, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    assert (ended.returncode, "nowhere, which is no file" in ended.stderr, list(tmp_path.iterdir())) == (2, True, [])

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from ..blender import bare_python
+
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "blend"
 BUILD = """
 import bpy, os, sys
@@ -35,7 +37,7 @@ def folder(tmp_path_factory):
     made = tmp_path_factory.mktemp("größe und raum")
     env = os.environ | {"BLENDER_USER_RESOURCES": str(made / "profile")}
     subprocess.run(
-        [sys.executable, "-c", BUILD, FIXTURES / "stage.blend"], cwd=made, env=env, check=True, capture_output=True
+        [bare_python(), "-c", BUILD, FIXTURES / "stage.blend"], cwd=made, env=env, check=True, capture_output=True
     )
     (made / "ran").unlink(missing_ok=True)
     return made
@@ -48,7 +50,7 @@ def blendcheck(folder, *arguments):
 
 def test_different_files(folder):
     inputs = {name: (folder / name).read_bytes() for name in ("a.blend", "b.blend")}
-    result = blendcheck(folder, "diff", *inputs, "--json", "out/diff.json", "--python", sys.executable)
+    result = blendcheck(folder, "diff", *inputs, "--json", "out/diff.json", "--python", bare_python())
     assert (result.returncode, result.stderr) == (1, "")
     assert result.stdout == '~ objects["Cube"].location  [3, 0, 1] -> [4, 0, 1]\n\n1 change\n'
     report = json.loads((folder / "out" / "diff.json").read_text())

@@ -2,10 +2,11 @@
 
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+
+from ..blender import project_python
 
 INSIDE = Path(__file__).parent / "inside"
 DATA = Path(__file__).parents[3] / "shared" / "data" / "blend"
@@ -13,7 +14,7 @@ DATA = Path(__file__).parents[3] / "shared" / "data" / "blend"
 
 def run(script, home):
     env = os.environ | {"PYTHONPATH": str(INSIDE), "BLENDER_USER_RESOURCES": str(home), "BLEND_FOLDER": str(DATA)}
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "scene", "-p", "no:cacheprovider", "--noconftest", script]
+    command = [project_python(), "-m", "pytest", "-q", "-p", "scene", "-p", "no:cacheprovider", "--noconftest", script]
     child = subprocess.run(
         command, env=env | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}, capture_output=True, text=True, errors="replace"
     )

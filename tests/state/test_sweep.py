@@ -1,10 +1,11 @@
 """Changing any writable property shows in a snapshot."""
 
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+
+from ..blender import project_python
 
 ROOT = Path(__file__).parents[2]
 DATA = ROOT.parent / "shared" / "data" / "blend"
@@ -12,7 +13,7 @@ DATA = ROOT.parent / "shared" / "data" / "blend"
 
 def sweep(*arguments):
     result = subprocess.run(
-        [sys.executable, ROOT / "benchmarks" / "sweep.py", *arguments], capture_output=True, text=True
+        [project_python(), ROOT / "benchmarks" / "sweep.py", *arguments], capture_output=True, text=True
     )
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout

@@ -1,9 +1,10 @@
 """Runs uv and npm. Whatever may run a package's own code runs in a sandbox that can write only to the cache."""
 
 import os
+import re
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from blendcheck.model.errors import CannotRun
@@ -35,10 +36,10 @@ def python_in(venv: Path) -> Path:
     return venv / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 
 
-def run_uv(purpose: str, *arguments: str | Path) -> None:
+def run_uv(purpose: str, *arguments: str | Path, env: Mapping[str, str] | None = None) -> None:
     """Run a uv command that runs no package's code, with the user's settings and its own progress display."""
     shown = None if sys.stderr.isatty() else subprocess.PIPE
-    done = subprocess.run([uv(), *arguments], cwd=cache.folder(), stdout=subprocess.DEVNULL, stderr=shown)
+    done = subprocess.run([uv(), *arguments], cwd=cache.folder(), env=env, stdout=subprocess.DEVNULL, stderr=shown)
     if done.returncode:
         lines = (done.stderr or b"").decode(errors="replace").strip().splitlines()[-6:]
         raise CannotRun(f"cannot {purpose}" + "".join(f"\n  | {printable(line)}" for line in lines))
@@ -46,7 +47,10 @@ def run_uv(purpose: str, *arguments: str | Path) -> None:
 
 def make_venv(venv: Path, python: str) -> Path:
     """`python` is a program, or a version for uv to find or fetch. Returns the environment's Python."""
-    run_uv(f"get Python {python}", "venv", "--quiet", "--clear", "--no-project", f"--python={python}", venv)
+    env = dict(os.environ)
+    if re.fullmatch(r"[\d.]+", python):
+        env["PYENV_VERSION"] = python  # pyenv hides the versions that are not selected.
+    run_uv(f"get Python {python}", "venv", "--quiet", "--clear", "--no-project", f"--python={python}", venv, env=env)
     return python_in(venv)
 
 

@@ -2,18 +2,25 @@
 
 import json
 import subprocess
-import sys
 from contextlib import suppress
+from pathlib import Path
+
+import filelock
 
 from ..addon import wire
 from ..addon.contract import Json
 from .folders import JournalFolder
+from .interpreter import python_with_bpy
+
+# The worker's Python may be another than this one. It gets these folders last, so that Blender keeps its own packages.
+_FOLDERS = (Path(__file__).parents[2], Path(filelock.__file__).parents[1])
+_RUN = "import runpy, sys; sys.path += sys.argv[2:]; runpy.run_module(sys.argv[1], run_name='__main__')"
 
 
 def start(journal: JournalFolder, secret: str, acknowledged: int) -> "subprocess.Popen[bytes]":
     # The worker has its own process group, so that it can still save when a client kills the front's group.
     worker = subprocess.Popen(
-        [sys.executable, "-P", "-m", f"{__package__}.worker"],
+        [python_with_bpy(), "-P", "-c", _RUN, f"{__package__}.worker", *map(str, _FOLDERS)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         bufsize=0,

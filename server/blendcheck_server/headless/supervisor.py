@@ -11,6 +11,7 @@ from ..addon.contract import Code, Json, ToolError
 from ..link import Link, NoReply
 from . import process
 from .folders import JournalFolder
+from .interpreter import python_with_bpy
 from .recovery import Recovery
 
 START_ATTEMPTS = 3
@@ -19,6 +20,7 @@ RESTARTED = "Blender was restarted. Every call that had succeeded is intact, but
 
 class HeadlessBlender:
     def __init__(self, file: Path | None, timeout: float) -> None:
+        python_with_bpy()  # If there is none, that must show before a journal is made.
         self._timeout = timeout
         self._secret = secrets.token_urlsafe()
         self._file = file
