@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 REPO = Path(__file__).parents[2]
 
 
@@ -42,6 +44,7 @@ def test_a_refused_case_is_untested_and_fails_the_run(project):
     assert outcome.report["tools"][0]["exercised"] is False
 
 
+@pytest.mark.long
 def test_generated_cases_repeat_by_seed_and_can_be_saved_as_config(project):
     chosen = ("--tool=bone_add", "--tool=hide_objects", "--tool=modifier_add", "--check=undo-step", "--seed=3")
     generated = project.configure().check(*chosen, "--save-cases=cases.toml")

@@ -55,9 +55,9 @@ def test_a_golden_of_version_1_still_holds_and_is_found_in_a_misspelt_folder(pro
 
 
 def test_a_run_that_skips_every_tool_fails(project):
-    outcome = configure(project, extra="[tools.'*']\nskip = 'later'").check()
+    outcome = configure(project, extra="[tools.'*']\nskip = 'later'").check("--check=undo-step")
     assert (outcome.code, "nothing was tested" in outcome.out) == (1, True)
-    assert project.run("blendcheck.toml", module="pytest").code == 1
+    assert project.run("blendcheck.toml", "--blendcheck-check=undo-step", module="pytest").code == 1
 
 
 def test_a_dead_server_makes_no_baseline(project):

@@ -2,9 +2,12 @@
 
 import shutil
 
+import pytest
+
 from blendcheck.run.progress import bar
 
 CHOSEN = ("--tool=move_object", "--tool=nudge_in_place", "--tool=create_no_*", "--check=undo-step", "--check=rollback")
+EVERYTHING = {"move_object", "nudge_in_place", "create_no_push"}
 
 
 def edit(path, old, new):
@@ -20,12 +23,16 @@ def verdicts(outcome):
     return [{key: result[key] for key in ("tool", "check", "status", "message")} for result in outcome.results()]
 
 
-def test_only_what_an_edit_can_affect_is_run_again(project):
+@pytest.fixture
+def zoo(project):
+    """A copy of the add-on, which has been checked once."""
     zoo = shutil.copytree(project.specimens / "zoo", project.folder / "zoo")
     project.configure(addon="zoo", tools="correct broken")
-    project.env["XDG_CACHE_HOME"] = str(project.folder / ".cache")
-    everything = {"move_object", "nudge_in_place", "create_no_push"}
-    assert ran(project.check(*CHOSEN, "--changed", "-n2")) == everything
+    assert ran(project.check(*CHOSEN, "--changed", "-n2")) == EVERYTHING
+    return zoo
+
+
+def test_only_what_an_edit_can_affect_is_run_again(project, zoo):
     failed = project.check(*CHOSEN, "--last-failed")
     assert [(result["tool"], result["status"]) for result in failed.results()] == [
         ("create_no_push", "fail"),
@@ -44,14 +51,17 @@ def test_only_what_an_edit_can_affect_is_run_again(project):
     assert quick.having("fail") == {"nudge_in_place": {"rollback"}}
     assert verdicts(quick) == verdicts(project.check(*CHOSEN))
 
+
+@pytest.mark.long
+def test_in_doubt_everything_is_run_again(project, zoo):
     edit(zoo / "kit.py", "    setattr(target, attribute, value)", "    setattr(target, attribute, value)  # edited")
     assert ran(project.check(*CHOSEN, "--changed")) == {"move_object"}
     edit(zoo / "kit.py", "TOOLS = {}", "TOOLS = dict()")
-    assert ran(project.check(*CHOSEN, "--changed")) == everything
+    assert ran(project.check(*CHOSEN, "--changed")) == EVERYTHING
     (zoo / "presets.json").write_text("{}")
-    assert ran(project.check(*CHOSEN, "--changed")) == everything
+    assert ran(project.check(*CHOSEN, "--changed")) == EVERYTHING
     assert ran(project.check(*CHOSEN, "--changed")) == set()
-    assert ran(project.check(*CHOSEN, "--changed", "--seed=1")) == everything
+    assert ran(project.check(*CHOSEN, "--changed", "--seed=1")) == EVERYTHING
 
 
 def test_the_bar_tells_the_time_left():

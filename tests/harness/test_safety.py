@@ -108,6 +108,7 @@ def test_a_broken_fixture_is_named(project):
     assert "cut.blend" in project.configure(blender="fixtures = ['cut.blend']").refusal("--tool=move_object")
 
 
+@pytest.mark.long
 def test_remote_workers_give_one_merged_report(project):
     """Socket gateways on loopback stand in for other machines."""
     project.configure(tools="correct broken")

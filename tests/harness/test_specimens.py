@@ -201,6 +201,7 @@ def test_chains_find_and_shrink_what_needs_a_sequence(project, seed):
         assert "create_predicting: `objectName` is" in project.run("-q", module="pytest").out
 
 
+@pytest.mark.long
 def test_a_generated_batch_tells_wrong_step_resolvers_apart(project):
     wrong = {"batch_shallow", "batch_last_step", "batch_ignoring_ref"}
     outcome = project.configure(tools="correct batches").check(

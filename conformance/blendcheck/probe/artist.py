@@ -8,10 +8,11 @@ from blendcheck.probe import history, starts
 
 
 @answers(requests.Work)
-def work(names: list[str]) -> None:
+def work(names: list[str]) -> list[str]:
     """Leave two steps, a third that has been undone, and edits that nobody has pushed.
 
     The edits are to the objects in `names` if there are any, since a rollback is most likely to harm those.
+    Returns the objects that it has edited.
     """
     local = [obj.name for obj in bpy.context.scene.objects if not (obj.library or obj.override_library)]
     targets = [name for name in local if name in names] or local[:1]
@@ -22,6 +23,7 @@ def work(names: list[str]) -> None:
     _edit(targets)
     bpy.data.texts.new("Artist's notes")
     starts.went_on("work", *targets)
+    return targets
 
 
 def _edit(targets: list[str]) -> None:

@@ -9,7 +9,7 @@ import bpy
 
 loads = 0  # counted only once this is installed
 _may_lose_window = False
-_windowless = ExitStack()
+_windowless, _given_back = ExitStack(), ExitStack()
 
 
 def install() -> None:
@@ -25,6 +25,8 @@ def of_a_timer() -> Iterator[None]:
     finally:
         _may_lose_window = False
         _windowless.close()
+        if loads and bpy.context.window is None:  # A load inside an override loses it until the event loop's next turn.
+            _given_back.enter_context(bpy.context.temp_override(window=bpy.context.window_manager.windows[0]))
 
 
 def note_override() -> None:
@@ -43,3 +45,4 @@ def _on_load(*_: Any) -> None:
     global loads
     loads += 1
     _windowless.close()  # The window that it would give back is about to go.
+    _given_back.close()

@@ -19,11 +19,13 @@ _calls = itertools.count()
 @contextmanager
 def watching() -> Iterator[Recording]:
     """Record what the server does outside a call."""
-    hooks.active = Recording()
+    hooks.active = recording = Recording()
     try:
-        yield hooks.active
+        yield recording
     finally:
         hooks.active = None
+        if recording.has_changed_the_file:
+            starts.distrust()
 
 
 def learn_idle() -> None:

@@ -72,6 +72,10 @@ class Recording:
             self._operations.append(operation)
         return operation
 
+    @property
+    def has_changed_the_file(self) -> bool:
+        return any(operation.in_file for operation in self._operations.copy())
+
     def catch(self, error: BaseException, by_catch_all: bool) -> None:
         stack, planned = stacks.of_error(error)
         if stack and len(self._raised) < MAX_NOTES:

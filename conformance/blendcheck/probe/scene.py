@@ -11,7 +11,6 @@ from blendcheck.model.errors import CannotRun
 from blendcheck.model.requests import answers
 from blendcheck.model.requests import scene as requests
 from blendcheck.probe import bookkeeping, entities, faults, history, starts
-from blendcheck.probe.recording import idle_stacks
 from blendcheck.probe.snapshots import capture, compare, refs
 
 # For each start mode: the type of the active object, and Blender's name for the mode.
@@ -25,14 +24,14 @@ _numbers = itertools.count()
 def load(path: str) -> None:
     """Open a file and start its undo history."""
     try:
-        with faults.watching() as recording:
+        with faults.watching():
             bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
     except RuntimeError as error:
         raise CannotRun(str(error).strip()) from error
     with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):  # A load clears a real window's.
         faults.learn_idle()
         history.push("Original")
-    starts.loaded(path, server_took_part=bool(recording.hits or idle_stacks))
+    starts.loaded(path)
 
 
 @answers(requests.Enter)

@@ -19,10 +19,15 @@ _is_in_doubt = True
 _is_steady = True
 
 
-def loaded(path: str, server_took_part: bool) -> None:
-    global _steps, _is_steady
+def loaded(path: str) -> None:
+    global _steps
     _steps = (path,)
-    _is_steady = _is_steady and not server_took_part
+
+
+def distrust() -> None:
+    """The server has changed the file with no call to serve."""
+    global _is_steady
+    _is_steady = False
 
 
 def went_on(*step: Hashable) -> None:

@@ -1,5 +1,7 @@
 """A call that fails while an artist is at work keeps their steps, their redo and their unpushed edits."""
 
+from weakref import WeakKeyDictionary
+
 from blendcheck.checks.rule import Rule, crash
 from blendcheck.checks.rules import debris
 from blendcheck.client.tool import Tool
@@ -32,6 +34,7 @@ REPLACED = Rule(
 )
 WALKS_AFTER_A_REPLACEMENT = 3
 _WALK: tuple[tuple[Direction, int], ...] = (("undo", 2), ("redo", 3))
+_last_walk: WeakKeyDictionary[Session, tuple[object, list[State]]] = WeakKeyDictionary()
 
 
 def examine(session: Session, tool: Tool, case: Case, fault: Point | None = None) -> Finding | None:
@@ -48,7 +51,7 @@ def examine(session: Session, tool: Tool, case: Case, fault: Point | None = None
 
 
 def _examine(session: Session, tool: Tool, case: Case, fault: Point | None) -> Finding | None:
-    _start_work(session, case)
+    edited = _start_work(session, case)
     failed = session.call(tool, case.arguments, fault)
     if failed.reply.ok:
         return None
@@ -57,9 +60,9 @@ def _examine(session: Session, tool: Tool, case: Case, fault: Point | None) -> F
     kept = {entity["uid"] for entity in session.refresh().entities}
     replaced = [entity for entity in failed.before.entities if entity["uid"] not in kept]
     walked = _walk(session)
-    _start_work(session, case)
-    from_the_load = {change["path"] for change in session.diff(session.state, failed.before)}
-    for state, expected in zip(walked, _walk(session), strict=True):
+    start, *undisturbed = _undisturbed_walk(session, case, edited)
+    from_the_load = {change["path"] for change in session.diff(start, failed.before)}
+    for state, expected in zip(walked, undisturbed, strict=True):
         changes = data_only(undoable(session.diff(expected, state)))
         if different := [change for change in changes if change["path"] not in from_the_load]:
             return HISTORY.broken_by(failed, changes=different)
@@ -74,10 +77,20 @@ def _examine(session: Session, tool: Tool, case: Case, fault: Point | None) -> F
     return REPLACED.broken_by(failed, title)
 
 
-def _start_work(session: Session, case: Case) -> None:
+def _undisturbed_walk(session: Session, case: Case, edited: list[str]) -> list[State]:
+    """The start and the ends of the same history with no call in it. The next call often has the same one."""
+    key = (session.state.launch, case.fixture, case.setup, case.mode, edited)
+    if session not in _last_walk or _last_walk[session][0] != key:
+        _start_work(session, case)
+        _last_walk[session] = key, [session.state, *_walk(session)]
+    return _last_walk[session][1]
+
+
+def _start_work(session: Session, case: Case) -> list[str]:
     session.reset(case)
-    session.ask(Work([text for _, text in jsontree.strings(case.arguments)]))
+    edited = session.ask(Work([text for _, text in jsontree.strings(case.arguments)]))
     session.refresh(at_start=True)
+    return edited
 
 
 def _walk(session: Session) -> list[State]:

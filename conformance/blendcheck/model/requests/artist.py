@@ -6,5 +6,5 @@ from blendcheck.model.requests import Request
 
 
 @dataclass
-class Work(Request[None]):
+class Work(Request[list[str]]):
     names: list[str]
