@@ -105,3 +105,11 @@ def test_what_the_add_on_does_on_a_file_load_is_no_debris(project, tools, hook):
         "--tool=rig_create", *(f"--check={it}" for it in checks)
     )
     assert outcome.having("pass") == {"rig_create": checks}, outcome.out
+
+
+def test_an_optional_input_is_judged_by_the_difference_that_it_makes(project):
+    cases = "[tools.'*_object']\ncases = [{ arguments = { objectName = 'Cube' }, variants = true }]"
+    outcome = project.configure(f"{cases}\n[tools.list_objects]\ncases = [{{}}]", tools="optional")
+    outcome = outcome.check("--check=effect", "--check=refs-match")
+    assert {tool for tool, checks in outcome.having("fail").items() if "effect" in checks} == {"dress_object"}
+    assert "refs-match" in outcome.having("pass")["hide_modifier"]

@@ -66,7 +66,7 @@ def check(subject: Subject) -> Verdict:
     findings: list[Finding] = []
     for trial in subject.derived_calls():
         if isinstance(trial.call, BadCall) and trial.call.sort == "unknown" and trial.seen and is_silent(trial.seen):
-            findings += _unknown_name(good, trial.seen, trial.call.what)
+            findings += _unknown_name(subject, lab, trial.seen, trial.call.what)
     situations = lab.situated(
         "unselected", "hidden", "excluded", "shared", "linked", "rotation-mode", "translated", "renamed"
     )
@@ -103,12 +103,13 @@ def _cancelled(seen: Observation) -> Point | None:
     return next((point for point in points if point["cancelled"] and "select" not in point["name"]), None)
 
 
-def _unknown_name(good: Observation, seen: Observation, what: str) -> Iterator[Finding]:
+def _unknown_name(subject: Subject, lab: Experiments, seen: Observation, what: str) -> Iterator[Finding]:
+    good = lab.plain.seen
     if seen.touched(ABSENT) or alterations.holds(seen.changes, ABSENT) or seen.files:
         return  # It took the name for a new one.
     was_missed = any(lookup["name"] == ABSENT and not lookup["found"] for lookup in seen.trace["lookups"])
     did_nothing = good.data_changes and not seen.data_changes
-    if did_nothing or was_missed:
+    if did_nothing or (was_missed and _real_name_matters(subject, lab, seen)):
         outcome = "changes nothing" if did_nothing else "carries on without it"
         yield UNKNOWN_NAME.broken_by(
             seen,
@@ -118,6 +119,16 @@ def _unknown_name(good: Observation, seen: Observation, what: str) -> Iterator[F
             key=what.rpartition(" ")[2],
             severity="warn" if did_nothing and seen.tool.hint("idempotent") else "fail",
         )
+
+
+def _real_name_matters(subject: Subject, lab: Experiments, unknown: Observation) -> bool:
+    """Operations often share their inputs, and a handler may look up one that this operation has no use for."""
+    paths = {path for path, text in jsontree.strings(unknown.arguments) if text == ABSENT}
+    for seen in (subject.observe(), *(seen for _, seen in subject.variants())):
+        if paths <= dict(jsontree.strings(seen.arguments)).keys():
+            differences = lab.difference(seen, unknown)
+            return differences is None or bool(differences) or not seen.changes
+    return True
 
 
 def _left_undone(good: Observation, experiment: Experiment) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from blendcheck.cases import variants
 from blendcheck.checks.rule import Rule
 from blendcheck.checks.rules.spelling import Spelling, makes_things, spelling_of
 from blendcheck.checks.subject import Subject
@@ -138,12 +139,14 @@ def _find_producer(subject: Subject, consumer: Observation, kind: str) -> tuple[
         for _, seen in successes:
             if _tells_a_name(seen, kind):
                 return seen, True
-    # A reader's own case may be in a scene, or on an object, that has no such thing to tell of.
+    # A reader's own case may be in a scene, or on an object, that has no such thing to tell of. Or it may
+    # tell only when an optional input asks it to.
     for reader in readers:
-        for _, seen in subject.cases.successes(reader):
+        for case, seen in subject.cases.successes(reader):
             rebound = seen.rebound(consumer.lookups)
             required = {key: value for key, value in rebound.items() if key in seen.tool.required}
-            for arguments in (rebound, required):
+            options = (variant.case.arguments for variant in variants.derive(case, seen, subject.options.seed))
+            for arguments in (rebound, required, *options):
                 here = subject.case.model_copy(update={"arguments": arguments})
                 if _tells_a_name(other := subject.session.run(seen.tool, here), kind):
                     return other, True
