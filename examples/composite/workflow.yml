@@ -10,9 +10,6 @@ jobs:
       matrix:
         system: [ubuntu-latest, windows-latest, macos-latest]
         blender: ["4.5", "5.2"]
-        include: # Each Blender's wheel is built for one Python.
-          - { blender: "4.5", python: "3.11" }
-          - { blender: "5.2", python: "3.13" }
     runs-on: ${{ matrix.system }}
     defaults:
       run:
@@ -24,7 +21,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          python-version: "3.15"
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y libx11-6 libxext6 libxfixes3 libxi6 libxrender1 libxxf86vm1 libxkbcommon0 libsm6 libice6 libgl1 libegl1
       - run: pip install nox && nox -s conformance
