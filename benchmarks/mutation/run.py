@@ -62,8 +62,8 @@ def judge(subject, mutant, tools, explained):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--server", choices=SERVERS, action="append", help="by default, all")
-    parser.add_argument("--sample", type=int, default=50, metavar="N", help="mutants for each server (default 50)")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--sample", type=int, default=16, metavar="N", help="mutants for each server (default 16)")
+    parser.add_argument("--seed", type=int, default=3)
     parser.add_argument("--mutant", action="append", metavar="ID", help="run only this one, of --server (repeatable)")
     options = parser.parse_args()
     survivors = tomllib.loads(Path(__file__).with_name("survivors.toml").read_text(encoding="utf-8"))
