@@ -109,7 +109,14 @@ def test_what_the_add_on_does_on_a_file_load_is_no_debris(project, tools, hook):
 
 def test_an_optional_input_is_judged_by_the_difference_that_it_makes(project):
     cases = "[tools.'*_object']\ncases = [{ arguments = { objectName = 'Cube' }, variants = true }]"
-    outcome = project.configure(f"{cases}\n[tools.list_objects]\ncases = [{{}}]", tools="optional")
+    outcome = project.configure(f"{cases}\n[tools.list_objects]\ncases = [{{}}]", tools="subtle")
     outcome = outcome.check("--check=effect", "--check=refs-match")
     assert {tool for tool, checks in outcome.having("fail").items() if "effect" in checks} == {"dress_object"}
     assert "refs-match" in outcome.having("pass")["hide_modifier"]
+
+
+def test_a_tool_that_only_undoes_needs_no_config(project):
+    case = "[tools.take_back]\ncases = [{ setup = [{ command = 'label_object', params = { objectName = 'Cube' } }] }]"
+    outcome = project.configure(case, tools="subtle").check("--tool=take_back")
+    assert outcome.having("fail", "untested", "error") == {}
+    assert {"undo-step", "context", "chains"} <= outcome.having("skip")["take_back"]

@@ -57,6 +57,8 @@ def check(pool: Pool) -> Outcomes:
             outcomes[tool.name] = Skip("it has an undo policy of its own")
         elif not (working := [(case, seen) for case, seen in pool.cases.successes(tool) if not seen.replaced_file]):
             outcomes[tool.name] = Skip(pool.cases.why_skipped(tool) or "it has no call that could be chained")
+        elif any(seen.only_walks_the_history for _, seen in working):
+            outcomes[tool.name] = Skip("it moves through the undo history on purpose")
         elif fails_alone(tool, ("undo-step",)):
             outcomes[tool.name] = Skip("it already fails alone")
         else:

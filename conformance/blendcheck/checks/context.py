@@ -38,7 +38,7 @@ _SWITCHING = re.compile(
 
 def check(subject: Subject) -> Verdict:
     good = subject.observe()
-    if good.replaced_file or subject.settings.undo == "history":
+    if good.replaced_file or subject.walks_the_history:
         raise Skip("it replaces the whole state on purpose")
     findings = list(silent_switch(good))
     tried = []

@@ -54,7 +54,7 @@ IsSilent = Callable[[Observation], bool]  # whether a call succeeded with a repl
 def check(subject: Subject) -> Verdict:
     first = subject.observe()
     lab = experiments.on(subject.session, subject.tool, subject.case, subject.cases.log)
-    if first.replaced_file or subject.settings.undo == "history":
+    if first.replaced_file or subject.walks_the_history:
         raise Skip("it replaces the whole state on purpose")
     good = lab.working().seen
 

@@ -59,7 +59,7 @@ UNSAVED = intendable(
 def check(subject: Subject) -> Verdict:
     first = subject.observe()
     lab = experiments.on(subject.session, subject.tool, subject.case, subject.cases.log)
-    if first.replaced_file or subject.settings.undo == "history":
+    if first.replaced_file or subject.walks_the_history:
         raise Skip("it replaces the whole state on purpose")
     plain = lab.working()
     if not plain.seen.data_changes:

@@ -56,12 +56,14 @@ def _returned_keys(subject: Subject, seen: Observation) -> Iterator[Finding]:
             continue  # No tool takes such a name, or such a list.
         if any(_is_taken(subject, other, kind) for other in seen.refs if other.name == ref.name):
             continue
+        is_the_point = ref.entity in seen.made or ref.name in seen.given
         yield RETURNED_KEY.broken_by(
             seen,
             f"it returns the {kind} {ref.name!r} as `{key}`, but tools take it as `{wanted}`",
             cause=f"a name comes back as `{key}`, but tools take `{wanted}`",
             at=subject.session.locate(seen, key),
             fix=f"return it as `{wanted}`; `{key}` can stay beside it",
+            severity="warn" if wanted == "name" and not is_the_point else "fail",  # Only one thing can be `name`.
             key=key,
         )
 
@@ -146,7 +148,9 @@ def _find_producer(subject: Subject, consumer: Observation, kind: str) -> tuple[
             rebound = seen.rebound(consumer.lookups)
             required = {key: value for key, value in rebound.items() if key in seen.tool.required}
             options = (variant.case.arguments for variant in variants.derive(case, seen, subject.options.seed))
-            for arguments in (rebound, required, *options):
+            singly = (required | {key: value} for key, value in rebound.items() if key not in required)
+            is_cheap = not seen.trace["points"]  # A reader with operations may well be rendering.
+            for arguments in (rebound, required, *((*singly, *options) if is_cheap else ())):
                 here = subject.case.model_copy(update={"arguments": arguments})
                 if _tells_a_name(other := subject.session.run(seen.tool, here), kind):
                     return other, True
@@ -183,7 +187,7 @@ def _dead_hints(subject: Subject, seen: Observation) -> Iterator[Finding]:
 
 def _unreturned(subject: Subject, seen: Observation) -> Iterator[Finding]:
     made = [entity for entity in seen.made if entity["kind"] in CONTRACT_KINDS]
-    makes_anything = seen.tool.is_batch or seen.replaced_file or subject.settings.undo == "history"
+    makes_anything = seen.tool.is_batch or seen.replaced_file or subject.walks_the_history
     if made and seen.reply.enveloped and not (seen.reply.refs or makes_anything):
         title = f"it makes the {made[0]['kind']} {made[0]['name']!r}, and returns no refs"
         yield NONE.broken_by(seen, title, fix=f"return its name as `{made[0]['kind']}Name` in `refs`")

@@ -68,7 +68,7 @@ def check(subject: Subject) -> Verdict:
     for trial in subject.derived_calls():
         if isinstance(trial.call, Variant) and trial.seen:
             findings += _variant(good, trial.seen, f"with {trial.call.what}")
-    if subject.settings.undo != "history":
+    if not subject.walks_the_history:
         findings += _in_sequence(good, lab.sequence)
     findings += texts.examine(lab)
     findings += _runs_late(lab) if good.data_changes else ()

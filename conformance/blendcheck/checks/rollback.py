@@ -38,7 +38,7 @@ def _paths(subject: Subject) -> Iterator[faults.Path]:
         if _keys(seen) - reached:
             reached |= _keys(seen)
             yield variant, log.after_first_use(variant, seen)
-    if (first.data_changes or first.files) and subject.settings.undo != "history":
+    if (first.data_changes or first.files) and not subject.walks_the_history:
         again = subject.repeat()
         if again.reply.ok and (_keys(again) - reached or _overwrites(first, again)):
             yield _on_top_of_other_numbers(subject) or (_after(subject, case.arguments), again)

@@ -75,7 +75,7 @@ HANDLERS_PILE_UP = intendable(
 
 
 def check(subject: Subject) -> Verdict:
-    if subject.observe().replaced_file or subject.settings.undo == "history":
+    if subject.observe().replaced_file or subject.walks_the_history:
         raise Skip("it replaces the whole state on purpose")
     lab = experiments.on(subject.session, subject.tool, subject.case, subject.cases.log)
     plain = lab.working()

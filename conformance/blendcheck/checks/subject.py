@@ -26,6 +26,11 @@ class Subject:
     def settings(self) -> ToolSettings:
         return self.session.config.settings(self.tool.name)
 
+    @property
+    def walks_the_history(self) -> bool:
+        """Whether undo or redo is the tool's job, as the config says or as its call shows."""
+        return self.settings.undo == "history" or self.observe().only_walks_the_history
+
     def observe(self) -> Observation:
         """What the case's call does. It is made once, so Blender need not be in the state that it led to.
 

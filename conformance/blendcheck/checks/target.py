@@ -51,7 +51,7 @@ def check(subject: Subject) -> Verdict:
     first = subject.observe()
     lab = experiments.on(subject.session, subject.tool, subject.case, subject.cases.log)
     makes_object = any(entity["kind"] == "object" for entity in first.made)
-    if not (first.lookups or makes_object) or first.replaced_file or subject.settings.undo == "history":
+    if not (first.lookups or makes_object) or first.replaced_file or subject.walks_the_history:
         raise Skip("it names nothing that is in the scene, and makes no object")
     good = lab.working().seen
     pair = [each for each in lab.situated("focused", "distracted") if each.seen.reply.ok]

@@ -10,7 +10,7 @@ from blendcheck.session.observation import Observation
 def check(subject: Subject) -> Verdict:
     session, tool = subject.session, subject.tool
     first = subject.observe()
-    if subject.settings.undo == "history":
+    if subject.walks_the_history:
         raise Skip("it moves through the undo history on purpose")
     if first.replaced_file:
         raise Skip("it opens another file, which starts a new undo history")

@@ -91,6 +91,12 @@ class Observation:
         return bool(points) and not self.changes and not any(point["inFile"] for point in points)
 
     @property
+    def only_walks_the_history(self) -> bool:
+        """Whether it succeeds, and undo or redo is all that it does to the file."""
+        operations = {point["name"] for point in self.trace["points"] if point["inFile"]}
+        return self.reply.ok and bool(operations) and operations <= {"ed.undo", "ed.redo"}
+
+    @property
     def steps_added(self) -> list[UndoStep]:
         return [step for step in self.after.history["applied"] if step not in self.before.history["applied"]]
 

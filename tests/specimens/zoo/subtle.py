@@ -1,4 +1,4 @@
-"""Tools whose optional inputs matter in some calls and not in others."""
+"""Tools that are easy to misjudge: their optional inputs matter only in some calls, or undo is their job."""
 
 import bpy
 
@@ -31,6 +31,12 @@ def hide_modifier(objectName, modifierName):
     with step():
         find(objectName).modifiers[modifierName].show_viewport = False
     return {"objectName": objectName}
+
+
+@tool({})
+def take_back():
+    bpy.ops.ed.undo()
+    return {}
 
 
 @tool({}, optional={"details": {"type": "boolean"}}, hints={"readOnlyHint": True})
