@@ -34,6 +34,14 @@ def test_crashes_hangs_and_floods_are_findings_and_unsafe_tools_are_skipped(proj
 
 
 @pytest.mark.long
+def test_a_render_that_outlasts_the_limit_has_not_hung(project):
+    case = "[tools.render_at_length]\ncases = [{ fixture = 'studio' }]"
+    outcome = project.configure(case, tools="correct unruly", top="timeout = 2").check("--tool=render_at_length")
+    assert outcome.having("fail", "pass", "error") == {}
+    assert "still rendering after 2 s" in outcome.results("render_at_length", "envelope")[0]["message"]
+
+
+@pytest.mark.long
 @pytest.mark.skipif(sys.platform != "linux", reason="it shares one core out")
 def test_a_call_that_is_slow_for_want_of_a_core_has_not_hung(project):
     project.prefix = ("taskset", "--cpu-list", str(min(os.sched_getaffinity(0))))

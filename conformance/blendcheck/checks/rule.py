@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypedDict, Unpack, cast
 
 from blendcheck.model.change import Change
-from blendcheck.model.errors import Lost
+from blendcheck.model.errors import Lost, StillRendering
 from blendcheck.model.finding import Call, Finding, Harm, Origin, Severity
 from blendcheck.model.trace import Point, Source
 from blendcheck.session.observation import Observation
@@ -72,9 +72,12 @@ def put_at(found: Finding, where: Source | Point | list[Source]) -> None:
 
 
 CRASH = Rule("crash", "the call crashes or hangs", "answer every call, and survive it", "crash")
+SLOW_RENDER = Rule("render.slow", "a render outlasts the time limit", "raise `timeout`", severity="warn")
 
 
 def crash(error: Lost) -> Finding:
     """The finding for a crash, a hang or a broken connection."""
+    if isinstance(error, StillRendering):
+        return SLOW_RENDER.broken_by(error.call, str(error))
     title, _, output = str(error).partition("\n")
     return CRASH.broken_by(error.call, title, detail=output)

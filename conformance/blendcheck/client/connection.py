@@ -14,7 +14,7 @@ from blendcheck.client.listing import is_definition as is_definition
 from blendcheck.client.revisions import HELLO, SERVER_INFO, STATELESS, Revision
 from blendcheck.client.transports import OVERSIZED, Ended, Inbox, Junk, Rejected, Transport
 from blendcheck.client.transports.stdio import Stdio
-from blendcheck.model.errors import CannotRun, Lost
+from blendcheck.model.errors import CannotRun, Lost, TimedOut
 from blendcheck.model.jsontree import follow, walk
 from blendcheck.model.text import clip, printable
 from blendcheck.sandbox.child import Child
@@ -159,7 +159,7 @@ class Connection:
                     return self._vetted(_as_error(item))
             elif response := self._take(item):
                 return self._vetted(response)
-        raise Lost(f"no reply in {timeout:g} s")
+        raise TimedOut(f"no reply in {timeout:g} s")
 
     def _take(self, item: dict[str, Any] | Junk) -> dict[str, Any] | None:
         """Return the item if it answers the last request. Otherwise deal with it."""

@@ -19,6 +19,14 @@ class Lost(Exception):
         return later
 
 
+class TimedOut(Lost):
+    """The server did not reply in time."""
+
+
+class StillRendering(Lost):
+    """The time ran out during a render, which is no fault of the tool's."""
+
+
 class Skip(Exception):
     """A check does not apply. The message says why."""
 

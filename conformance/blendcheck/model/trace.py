@@ -5,6 +5,7 @@ from typing import Any, TypedDict
 from blendcheck.model.change import Change
 
 FAULT_MESSAGE = "fault injected by blendcheck"
+RENDERING_SIGN = ".blendcheck-rendering"  # a file in Blender's home folder
 
 
 class Source(TypedDict):

@@ -3,11 +3,12 @@
 import functools
 import sys
 import threading
+from contextlib import nullcontext
 from typing import Any
 
 import bpy
 
-from blendcheck.probe import bookkeeping, context, instrument, operations, rewrite, stacks
+from blendcheck.probe import bookkeeping, context, instrument, operations, rendering, rewrite, stacks
 from blendcheck.probe.recording import MAIN_THREAD, Recording, idle_sites
 
 _READING_BUILTINS = set(map(id, (len, list, tuple, set, dict, sorted, iter, enumerate, getattr, hasattr)))
@@ -16,6 +17,7 @@ _STAND_INS = {
     id(exec): functools.partial(rewrite.run_text, exec),
     id(eval): functools.partial(rewrite.run_text, eval),
 }
+_RENDERS = ("render.render", "object.bake")
 _COLLECTION = bpy.types.bpy_prop_collection
 
 entered: set[str] = set()  # the server's functions that have run since this was last cleared
@@ -66,9 +68,11 @@ def _as_operation(recording: Recording, function: Any, effect: operations.Effect
             elif getattr(function, "__name__", None) == "temp_override":
                 context.note_override()
             return function(*args, **kwargs)
-        operation = recording.reach(effect, operations.name_of(function), [*args, *kwargs.values()])
+        name = operations.name_of(function)
+        operation = recording.reach(effect, name, [*args, *kwargs.values()])
         loads = context.loads
-        result = function(*args, **kwargs)
+        with rendering.signalled() if name in _RENDERS else nullcontext():
+            result = function(*args, **kwargs)
         if context.loads > loads:
             context.lose_window()
         if recording.audit:  # An app handler that ran inside the operation may have opened a gap.

@@ -13,7 +13,7 @@ from blendcheck.checks.subject import Subject
 from blendcheck.checks.verdict import Verdict, failures
 from blendcheck.client.tool import Tool
 from blendcheck.model.case import Case
-from blendcheck.model.errors import CannotRun, Lost, Skip, Untested
+from blendcheck.model.errors import CannotRun, Lost, Skip, StillRendering, Untested
 from blendcheck.model.finding import fingerprint
 from blendcheck.model.options import Options
 from blendcheck.model.report import Result
@@ -78,6 +78,9 @@ class Worker:
             case = self._case_of(job)
             subject = Subject(self.session.tool(job.tool), case, self.options, self.session, self.cases, self.trials)
             verdict = check.run(subject)
+        except StillRendering as error:
+            self._failed[job] = False
+            return Untested(str(error))
         except Lost as error:
             verdict = Verdict([crash(error)])
         except (Skip, Untested) as reason:

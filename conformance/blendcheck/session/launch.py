@@ -8,10 +8,10 @@ from typing import Any
 from blendcheck.client import reply
 from blendcheck.client.tool import Tool
 from blendcheck.model.change import Change
-from blendcheck.model.errors import Lost
+from blendcheck.model.errors import Lost, StillRendering, TimedOut
 from blendcheck.model.finding import Call
 from blendcheck.model.requests import Answer, Request, bookkeeping, faults, scene
-from blendcheck.model.trace import Point, Trace
+from blendcheck.model.trace import RENDERING_SIGN, Point, Trace
 from blendcheck.session.blender import ProbeError
 from blendcheck.session.files import Files
 from blendcheck.session.fixtures import confined_copy
@@ -66,6 +66,11 @@ class Launch:
         try:
             result = self.host.connect().call(name, arguments, config.timeout)
         except Lost as error:
+            if isinstance(error, TimedOut) and (self.host.sandbox.home / RENDERING_SIGN).exists():
+                slow = (
+                    f"Blender was still rendering after {config.timeout:g} s: give it a small case, or raise `timeout`"
+                )
+                raise self._blamed(StillRendering(slow)) from None
             raise self._blamed(error) from None
         return reply.read(result, config.dialect), self.ask(faults.End())
 

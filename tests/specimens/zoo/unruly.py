@@ -27,6 +27,14 @@ def crash_blender():
 
 
 @tool({})
+def render_at_length():
+    scene = bpy.context.scene
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_adaptive_sampling = "CYCLES", 10**6, False
+    bpy.ops.render.render()
+    return {}
+
+
+@tool({})
 def hang_blender():
     leave_a_worker()
     Path(os.environ.get("ZOO_HANGING", "hanging")).touch()
