@@ -8,7 +8,8 @@ from blendcheck.commands.workers import default_count
 from blendcheck.model.config import load
 from blendcheck.model.options import Options
 
-pytestmark = pytest.mark.skipif(os.cpu_count() < 2, reason="this machine has one core")
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+pytestmark = pytest.mark.skipif(CORES < 2, reason="this process has one core")
 FIXED_PORT = "command = ['front']"
 
 

@@ -136,6 +136,8 @@ def _sort_commands(session: Session, samples: list[Sample], expression: str) -> 
 def _needs_no_transaction(session: Session, seen: Observation) -> bool:
     if session.config.settings(seen.tool.name).undo in ("history", "none") or seen.replaced_file:
         return True
+    if seen.only_walks_the_history or seen.is_only_for_the_interface:
+        return True
     if seen.tool.seems_read_only:
         return not seen.data_changes
     has_reading_verb = any(reads([word]) for word in seen.tool.words) and not seen.tool.may_change

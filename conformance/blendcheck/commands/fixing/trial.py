@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from blendcheck.cases import operations
 from blendcheck.cases.cases import Cases
 from blendcheck.commands.fixing.locate import BY_HAND, Dispatcher, find_dispatcher
 from blendcheck.commands.fixing.patch import edited_files
@@ -79,7 +80,10 @@ def try_patch(config: Config, options: Options, progress: Progress) -> Trial:
             raise CannotRun(f"the patched copy does not run: {error}") from None
         with closing(session):
             after = _check(Worker(session, options, Path.cwd()), "patched", progress)
-            different = [tool for tool, case, effect in effects if _effect(session, tool, case) != effect]
+            suspects = [(tool, case) for tool, case, effect in effects if _effect(session, tool, case) != effect]
+        # Some state outlives a file load, such as the brushes that sculpting links, so new Blenders must confirm it.
+        pairs = zip(suspects, _effects_anew(config, suspects), _effects_anew(copy, suspects), strict=True)
+        different = [tool for (tool, _), plain, patched in pairs if plain != patched]
     return Trial(addon, dispatcher, files, before, after, len(effects), different)
 
 
@@ -123,6 +127,14 @@ def _effect(session: Session, tool: str, case: Case) -> object:
         return type(error)
     changes = render(seen.data_changes).replace(str(session.host.sandbox.root), "")
     return seen.reply.ok, changes, seen.after.mode
+
+
+def _effects_anew(config: Config, calls: list[tuple[str, Case]]) -> list[object]:
+    if not calls:
+        return []
+    with closing(Session(config)) as session:
+        operations.split(session)
+        return [_effect(session, *call) for call in calls]
 
 
 def _key(result: Result) -> tuple[str, str, str]:
