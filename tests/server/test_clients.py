@@ -8,6 +8,7 @@ import venv
 
 import pytest
 
+from ..blender import bare_python
 from .support import SERVER, environment, http_server
 
 pytestmark = pytest.mark.clients
@@ -71,7 +72,8 @@ def old_python(home):
 @pytest.mark.parametrize("transport", ["stdio", "http"])
 def test_the_inspector(run, node_tool, url, home, transport):
     # A config file, as MCP clients have one.
-    entry = {"command": SERVER[0], "args": SERVER[1:]} if transport == "stdio" else {"type": "http", "url": url}
+    started = {"command": SERVER[0], "args": SERVER[1:], "env": {"BLENDCHECK_SERVER_PYTHON": bare_python()}}
+    entry = started if transport == "stdio" else {"type": "http", "url": url}
     (home / "mcp.json").write_text(json.dumps({"mcpServers": {"blender": entry}}))
 
     def inspect(*arguments):
