@@ -119,6 +119,7 @@ def _at_work(named: _Named) -> bool:
     scene.tool_settings.transform_pivot_point = "INDIVIDUAL_ORIGINS"
     scene.tool_settings.mesh_select_mode = (False, True, False)
     scene.tool_settings.use_keyframe_insert_auto = True
+    bpy.context.preferences.edit.use_keyframe_insert_available = False  # Else only animated channels are keyed.
     if not named.renders:
         scene.render.engine = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
     return True
