@@ -2,6 +2,7 @@ import functools
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -13,6 +14,9 @@ import psutil
 import pytest
 
 from ..blender import share_blenders_with
+
+# A run in the background inherits an ignored Ctrl+C, and would pass that on to the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SPECIMENS = Path(__file__).parents[1] / "specimens"
 # In a user namespace of its own that may hold no mount namespace, the kernel refuses as a locked-down system does.
